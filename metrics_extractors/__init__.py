@@ -1,0 +1,1 @@
+"""Bytes to numbers. Knows no git and no model."""

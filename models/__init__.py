@@ -1,0 +1,1 @@
+"""Arrays to scores. Knows no git and no files."""

@@ -1,0 +1,30 @@
+"""The entry point, and the one place where a failure becomes output."""
+
+import os
+import sys
+
+from sdp_hook.console import warn
+from sdp_hook.errors import SdpError
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # Worker processes import this module too, so the command line's libraries load only here.
+    from sdp_hook.commands.app import run
+
+    # A console that lacks a character shows an escape in its place.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        run(sys.argv[1:])
+    except SdpError as error:
+        warn(str(error))
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("SDP_DEBUG"):
+            raise
+        cause = str(error) if isinstance(error, OSError) else f"internal error, {error!r}"
+        warn(f"{cause}. Set SDP_DEBUG=1 to see where.")
+        sys.exit(SdpError.exit_code)

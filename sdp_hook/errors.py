@@ -1,0 +1,13 @@
+"""Failures that a user can act on. Each is one sentence and an exit code."""
+
+
+class SdpError(Exception):
+    """sdp could not analyse what it was given."""
+
+    exit_code = 3
+
+
+class UsageError(SdpError):
+    """The command line, the configuration or another file that the user wrote is wrong."""
+
+    exit_code = 2

@@ -1,0 +1,1 @@
+"""Features, model choice, reading plan, reasons and backtest."""

@@ -1,0 +1,1 @@
+"""Fixes, their causes, and the commits that shaped each line."""

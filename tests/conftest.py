@@ -1,0 +1,33 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+from support import Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Keep the developer's git settings, hooks, caches and CI variables out of every test."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "gitconfig").write_text("[user]\nname = sdp tests\nemail = tests@example.com\n")
+    local = subprocess.check_output(["git", "rev-parse", "--local-env-vars"], text=True).split()
+    outside = [
+        name for name in os.environ if name.startswith(("GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "SDP_"))
+    ]
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*local, *outside]:
+            patch.delenv(name, raising=False)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.setenv("PYTHONUTF8", "1")
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
