@@ -1,0 +1,31 @@
+"""Bounds that lie above real code. Input past one is refused, with the reason."""
+
+from array import array
+from itertools import accumulate
+
+from .results import Unmeasurable
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_LINE_BYTES = 100_000
+MAX_BRACKET_DEPTH = 1000
+MAX_FUNCTION_DEPTH = 50
+
+# Text that is nothing like its language can take a parser quadratic time. Real code needs under a tenth of this.
+PARSE_SECONDS = 1.0
+PARSE_SECONDS_PER_BYTE = 5e-6
+
+_OTHER_THAN_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
+_BRACKET_STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
+
+
+def check_size(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise Unmeasurable(f"larger than {MAX_FILE_BYTES >> 20} MiB")
+
+
+def check_shape(source: bytes, line_lengths: list[int]) -> None:
+    if max(line_lengths, default=0) > MAX_LINE_BYTES:
+        raise Unmeasurable(f"has a line longer than {MAX_LINE_BYTES:,} bytes")
+    steps = source.translate(_BRACKET_STEPS, _OTHER_THAN_BRACKETS).replace(b"\x01\xff", b"")
+    if len(steps) > MAX_BRACKET_DEPTH and max(accumulate(array("b", steps))) > MAX_BRACKET_DEPTH:
+        raise Unmeasurable(f"brackets are nested more than {MAX_BRACKET_DEPTH:,} deep")

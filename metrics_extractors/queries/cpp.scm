@@ -1,0 +1,1 @@
+["catch" "and" "or"] @branch

@@ -1,0 +1,12 @@
+[(method_declaration) (constructor_declaration) (destructor_declaration) (local_function_statement)
+ (operator_declaration) (conversion_operator_declaration)] @function
+[(class_declaration) (struct_declaration) (interface_declaration) (record_declaration)] @scope
+["if" "for" "foreach" "while" "case" "catch" "when" "&&" "||" "??" "??=" "and" "or"] @branch
+(conditional_expression) @branch
+(switch_expression_arm) @arm
+[(if_statement) (for_statement) (foreach_statement) (while_statement) (do_statement) (switch_statement)
+ (switch_expression) (try_statement)] @control
+(comment) @comment
+[(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression)
+ (character_literal)] @string
+[(using_directive) (file_scoped_namespace_declaration)] @import

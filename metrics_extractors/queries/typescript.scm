@@ -1,0 +1,2 @@
+(public_field_definition) @function
+(abstract_class_declaration) @scope

@@ -1,0 +1,35 @@
+"""Chooses the reader for a language, and imports only that one."""
+
+from .outline import Outline
+
+# The package and function that give each grammar, and the files in `queries/` that go with it.
+GRAMMARS = {
+    "c": ("tree_sitter_c", "language", "c"),
+    "cpp": ("tree_sitter_cpp", "language", "c cpp"),
+    "csharp": ("tree_sitter_c_sharp", "language", "csharp"),
+    "go": ("tree_sitter_go", "language", "go"),
+    "java": ("tree_sitter_java", "language", "java"),
+    "javascript": ("tree_sitter_javascript", "language", "ecmascript javascript jsx"),
+    "kotlin": ("tree_sitter_kotlin", "language", "kotlin"),
+    "php": ("tree_sitter_php", "language_php", "php"),
+    "python": ("tree_sitter_python", "language", "python"),
+    "ruby": ("tree_sitter_ruby", "language", "ruby"),
+    "rust": ("tree_sitter_rust", "language", "rust"),
+    "swift": ("tree_sitter_swift", "language", "swift"),
+    "tsx": ("tree_sitter_typescript", "language_tsx", "ecmascript typescript jsx"),
+    "typescript": ("tree_sitter_typescript", "language_typescript", "ecmascript typescript"),
+}
+
+
+def read(source: bytes, language: str) -> Outline:
+    if language in ("vue", "svelte"):
+        from .components import read_component
+
+        return read_component(source)
+    if language in GRAMMARS:
+        from .syntax import read_tree
+
+        return read_tree(source, language)
+    from .other_languages import read_with_lizard
+
+    return read_with_lizard(source, language)
