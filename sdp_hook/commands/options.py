@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+FORMAT = typer.Option("--format", case_sensitive=False, help="How to print the result.")
+
+TableFormat = Annotated[Literal["terminal", "json", "csv", "markdown"], FORMAT]
+TextFormat = Annotated[Literal["terminal", "json"], FORMAT]
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Use this configuration, not the repository's."),
+]
+Revision = Annotated[
+    str | None, typer.Option("--rev", metavar="REV", help="Read this revision, not the work tree.")
+]
+IncludeTests = Annotated[bool, typer.Option("--include-tests", help="Treat tests and examples as source.")]
+ModelName = Annotated[
+    Literal["auto", "prior", "cib", "cib-paper", "csbst", "csbst-paper", "spectral", "spectral-paper"],
+    typer.Option("--model", help="The model to use; auto chooses by how much history there is."),
+]

@@ -1,0 +1,156 @@
+"""Reads git's patches, without context lines, into files and hunks."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sdp_hook.git.repository import GitError, Repository, path_text
+from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
+
+# Every line of content starts with a sign, so neither separator can occur inside a hunk.
+_SECTION = b"\ndiff --git "
+_HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
+_COMMIT = b"commit "
+_BLOBS = re.compile(rb"\nindex ([0-9a-f]+)\.\.([0-9a-f]+)")
+_RENAME = re.compile(rb"\nrename from ([^\n]+)\nrename to ([^\n]+)")
+_STREAM_FROM = 32  # commits; fewer are not worth a stream's start-up
+
+# The limit and the heuristic are spelt out because plumbing still reads them from the user's settings.
+_SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "core.deltaBaseCacheLimit=128m")
+_OPTIONS = ("-r", "-p", "-U0", "-M", "-l2000", "--indent-heuristic", "--full-index", "--ignore-submodules")
+
+
+class Hunk(NamedTuple):
+    """Lines `old_start:old_start + old_count` became `new_start:new_start + new_count`, counting from 0."""
+
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+    body: bytes  # each line follows a newline and its sign
+
+    @property
+    def removed(self) -> list[bytes]:
+        return [line[1:] for line in self.body.split(b"\n") if line[:1] == b"-"]
+
+    @property
+    def added(self) -> list[bytes]:
+        return [line[1:] for line in self.body.split(b"\n") if line[:1] == b"+"]
+
+
+class FileDiff(NamedTuple):
+    old_path: str | None  # None for a new file
+    new_path: str | None  # None for a deleted one
+    old_blob: str  # "" where there is none, and for a rename that changes nothing
+    new_blob: str
+    hunks: list[Hunk]  # empty for a binary file, and for one past the size limit
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+
+def _unquote(name: bytes) -> str:
+    return path_text(codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name)
+
+
+def _sections(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b"\n"
+    for chunk in chunks:
+        *whole, rest = (rest + chunk).split(_SECTION)
+        yield from filter(bytes.strip, whole)
+    if rest.strip():
+        yield rest
+
+
+def _hunk(old: bytes, old_count: bytes | None, new: bytes, new_count: bytes | None, body: bytes) -> Hunk:
+    removed, added = int(old_count or 1), int(new_count or 1)
+    # git numbers an empty side by the line before it.
+    return Hunk(int(old) - (removed > 0), removed, int(new) - (added > 0), added, body)
+
+
+def _file_diff(section: bytes) -> FileDiff:
+    header, *parts = _HUNK.split(section)
+    old: str | None
+    new: str | None
+    if renamed := _RENAME.search(header):
+        old, new = _unquote(renamed[1]), _unquote(renamed[2])
+    else:
+        names = header.partition(b"\n")[0]  # `a/name b/name`, where the name may hold spaces
+        path = _unquote(names[: len(names) // 2])[2:]
+        old = None if b"\nnew file mode" in header else path
+        new = None if b"\ndeleted file mode" in header else path
+    blobs = _BLOBS.search(header)
+    old_blob = blobs[1].decode() if blobs and old else ""
+    new_blob = blobs[2].decode() if blobs and new else ""
+    return FileDiff(old, new, old_blob, new_blob, list(map(_hunk, *(parts[i::5] for i in range(5)))))
+
+
+def parse_patch(chunks: Iterable[bytes]) -> Iterator[FileDiff | str]:
+    """The files of a patch, in order. A string is the hash of the commit whose files follow."""
+    for section in _sections(chunks):
+        yield section.split()[1].decode() if section.startswith(_COMMIT) else _file_diff(section)
+
+
+def diff(repository: Repository, old: str, new: str | None) -> list[FileDiff]:
+    """What changed from one tree to another, or to the index when `new` is None."""
+    command = ("diff-tree", old, new) if new else ("diff-index", "--cached", "--ita-invisible-in-index", old)
+    patch = repository.run(*_SETTINGS, command[0], *_OPTIONS, *command[1:], "--")
+    return [item for item in parse_patch([patch]) if isinstance(item, FileDiff)]
+
+
+def _names_only(repository: Repository, request: bytes) -> list[FileDiff]:
+    """A commit's files without reading any of them, so that only exact renames are found."""
+    options = ("--stdin", "--root", "-r", "-z", "-M100%", "--name-status", "--no-commit-id")
+    try:
+        fields = iter(path_text(repository.run("diff-tree", *options, input=request)).split("\0")[:-1])
+    except GitError:  # the trees are missing too
+        return []
+    files = []
+    for status, old in zip(fields, fields, strict=True):
+        new = next(fields) if status.startswith("R") else old
+        files.append(FileDiff(None if status == "A" else old, None if status == "D" else new, "", "", []))
+    return files
+
+
+def commit_diffs(
+    repository: Repository, commits: Sequence[tuple[str, str | None]], settings: Sequence[str] = ()
+) -> Iterator[tuple[str, list[FileDiff], bool]]:
+    """For each (commit, parent): its hash, its files, and whether git had the contents to compare."""
+    requests = [f"{sha} {parent or ''}".strip().encode() + b"\n" for sha, parent in commits]
+    header = f"--format=tformat:{(_SECTION[1:] + _COMMIT).decode()}%H"
+    command = (*_SETTINGS, *settings, "diff-tree", "--stdin", "--root", "--always", header, *_OPTIONS)
+    done = 0
+    while done < len(commits):
+        batch = b"".join(requests[done:])
+        files: list[FileDiff] | None = None
+        try:
+            many = len(commits) - done >= _STREAM_FROM
+            output = (
+                repository.stream(*command, input=batch) if many else [repository.run(*command, input=batch)]
+            )
+            for item in parse_patch(output):
+                if isinstance(item, FileDiff):
+                    assert files is not None
+                    files.append(item)
+                    continue
+                if files is not None:
+                    yield commits[done][0], files, True
+                    done += 1
+                files = []
+            yield commits[done][0], files or [], True
+        except GitError:
+            yield _alone(repository, command, commits[done][0], requests[done])
+        done += 1
+
+
+def _alone(
+    repository: Repository, command: Sequence[str], sha: str, request: bytes
+) -> tuple[str, list[FileDiff], bool]:
+    """git died at this commit or soon after it, as it does on a missing object."""
+    try:
+        patch = parse_patch([repository.run(*command, input=request)])
+        return sha, [item for item in patch if isinstance(item, FileDiff)], True
+    except GitError:
+        return sha, _names_only(repository, request), False
