@@ -1,0 +1,187 @@
+"""Credibility-based imbalance boosting (Tong, Wang and Li, 2020), and two stronger settings of it."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from sdp_hook.models.arrays import Flags, Floats
+from sdp_hook.models.base import DefectClassifier
+from sdp_hook.models.corrections import boost_corrections
+from sdp_hook.models.credibility import Synthetic, judge, smote
+from sdp_hook.models.logistic import LogisticClassifier
+from sdp_hook.models.trees import Tree, from_sklearn, tree_sum
+from sdp_hook.models.voting import boost_votes
+
+# The best found for tables of code metrics.
+BLEND: dict[str, Any] = {
+    "n_rounds": 100,
+    "learning_rate": 0.5,
+    "output": "soft",
+    "max_features": "sqrt",
+    "logistic_share": 0.3,
+    "threshold": 0.45,
+}
+# For improving on a forecast that is already good; add `offset_column`.
+FROM_PRIOR: dict[str, Any] = {
+    "n_rounds": 40,
+    "learning_rate": 0.1,
+    "output": "confidence",
+    "max_depth": 2,
+    "max_synthetic": 4000,
+}
+
+
+class CIBClassifier(DefectClassifier):
+    """Boosts trees on real rows and on synthetic defective rows, trusted as their neighbours warrant.
+
+    The defaults are the published method. See also `BLEND` and `FROM_PRIOR`.
+
+    Parameters
+    ----------
+    n_rounds : the most trees to fit (the paper's T).
+    learning_rate : shrinks each tree's say.
+    output : what a tree contributes. "vote" is its label and "soft" its leaf's share of defective
+        weight. "confidence" is a correction to the log-odds, so `decision_function` is calibrated.
+    max_depth : of each tree. None is unlimited, or 2 for "confidence".
+    max_features, splitter : as in `DecisionTreeClassifier`; for "vote" and "soft".
+    smote_neighbors, credibility_neighbors : the paper's k and K.
+    max_synthetic : use a random sample of at most this many synthetic rows. 0 is plain boosting.
+    logistic_share : the part of the score given to `LogisticClassifier`; for "vote" and "soft".
+    threshold : the score above which a row is defective; for "vote" and "soft".
+    offset_column : for "confidence", the column of X that holds the log-odds to start from. It plays
+        no part in distances or splits. None starts from the share of defective rows.
+    """
+
+    def __init__(
+        self,
+        n_rounds: int = 20,
+        *,
+        learning_rate: float = 1.0,
+        output: str = "vote",
+        max_depth: int | None = None,
+        max_features: int | float | str | None = None,
+        splitter: str = "best",
+        smote_neighbors: int = 5,
+        credibility_neighbors: int = 10,
+        max_synthetic: int | None = None,
+        logistic_share: float = 0.0,
+        threshold: float = 0.5,
+        offset_column: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_rounds = n_rounds
+        self.learning_rate = learning_rate
+        self.output = output
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.splitter = splitter
+        self.smote_neighbors = smote_neighbors
+        self.credibility_neighbors = credibility_neighbors
+        self.max_synthetic = max_synthetic
+        self.logistic_share = logistic_share
+        self.threshold = threshold
+        self.offset_column = offset_column
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_settings()
+        X, defective = self._training_data(X, y)
+        random = check_random_state(self.random_state)
+        features = X.copy()
+        if self.offset_column is not None:
+            features[:, self.offset_column] = 0  # a constant column adds no distance and offers no split
+        synthetic = self._synthesise(features, defective, random)
+        self.n_synthetic_ = len(synthetic.rows)
+        if self.output == "confidence":
+            self.intercept_ = float(logit(defective.mean())) if self.offset_column is None else 0.0
+            trees = boost_corrections(
+                features, defective, synthetic, self._start(X), self.learning_rate, self.max_depth or 2
+            )
+            self.trees_ = list(islice(trees, self.n_rounds))
+            return self
+        voters = boost_votes(
+            X,
+            defective,
+            synthetic,
+            self.learning_rate,
+            max_depth=self.max_depth,
+            max_features=self.max_features,
+            splitter=self.splitter,
+            random_state=random,
+        )
+        self.voters_ = list(islice(voters, self.n_rounds))
+        self.logistic_ = LogisticClassifier().fit(X, defective) if self.logistic_share else None
+        return self
+
+    def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """Yield `decision_function` as it stands after the first round, the second, and so on."""
+        X = self._new_rows(X)
+        if self.output == "confidence":
+            log_odds = self._start(X)
+            for tree in self.trees_:
+                log_odds = log_odds + tree_sum([tree], X.T)
+                yield log_odds
+            return
+        linear = self.logistic_share * self.logistic_.chance(X) if self.logistic_ else 0.0
+        votes, total = np.zeros(len(X)), 0.0
+        for voter in self.voters_:
+            votes += voter.alpha * voter.votes(X, self.output == "soft")
+            total += voter.alpha
+            yield (1 - self.logistic_share) * votes / total + linear - self.threshold
+
+    def decision_function(self, X: Any) -> Floats:
+        """Above 0 is defective: the log-odds for "confidence", otherwise the score less `threshold`."""
+        return deque(self.staged_decision_function(X), maxlen=1)[0]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """A probability for "confidence"; otherwise the score, its odds shifted to put `threshold` at 0.5."""
+        decision = self.decision_function(X)
+        if self.output == "confidence":
+            chance = expit(decision)
+        else:
+            chance = expit(logit(np.clip(decision + self.threshold, 0, 1)) - logit(self.threshold))
+        return np.column_stack([1 - chance, chance])
+
+    def export(self, n_rounds: int | None = None) -> list[Tree]:
+        """Plain trees that, added to the offset column if there is one, give `decision_function`.
+
+        `n_rounds` keeps only the first rounds.
+        """
+        check_is_fitted(self)
+        if self.output == "confidence":
+            return [self.intercept_, *self.trees_[:n_rounds]]
+        if self.logistic_:
+            raise ValueError("A blend with logistic regression is not a sum of trees; set logistic_share=0.")
+        voters = self.voters_[:n_rounds]
+        total = sum(voter.alpha for voter in voters)
+        soft = self.output == "soft"
+        return [
+            -self.threshold,
+            *(from_sklearn(v.tree, v.node_values(soft) * v.alpha / total) for v in voters),
+        ]
+
+    def _check_settings(self) -> None:
+        self._require("output", "vote", "soft", "confidence")
+        if self.n_rounds < 1 or self.learning_rate <= 0:
+            raise ValueError("n_rounds and learning_rate must be positive.")
+        if not (0 < self.threshold < 1 and 0 <= self.logistic_share <= 1):
+            raise ValueError("threshold and logistic_share must lie between 0 and 1.")
+        if self.output != "confidence" and self.offset_column is not None:
+            raise ValueError('offset_column needs output="confidence".')
+        if self.output == "confidence" and (self.logistic_share or self.threshold != 0.5):
+            raise ValueError('logistic_share and threshold do not apply to output="confidence".')
+
+    def _synthesise(self, X: Floats, defective: Flags, random: np.random.RandomState) -> Synthetic:
+        made = smote(X, defective, self.smote_neighbors, random)
+        if self.max_synthetic is not None:
+            made = random.permutation(made)[: self.max_synthetic]
+        return judge(made, X, defective, self.credibility_neighbors)
+
+    def _start(self, X: Floats) -> Floats:
+        return np.full(len(X), self.intercept_) if self.offset_column is None else X[:, self.offset_column]
