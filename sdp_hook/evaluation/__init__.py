@@ -1,0 +1,1 @@
+"""Compares methods on tables of labelled rows."""

@@ -1,0 +1,1 @@
+"""Tables that people save and read: one reader, and safe CSV and Markdown writers."""

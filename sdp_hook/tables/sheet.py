@@ -1,0 +1,145 @@
+"""Reads a table as people save it: any encoding, separator or line end, with titles and empty rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
+
+from sdp_hook.errors import UsageError
+from sdp_hook.tables.writing import unguard_formula
+
+MAX_BYTES = 200_000_000
+_SEPARATORS = "\t;,|"  # on a tie the first wins, since commas also turn up in numbers and prose
+_SAMPLE_ROWS = 100
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+]?[\d.,]+")
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_END = "\0"  # a row of its own after the text, unless an open quote swallows it
+
+
+class Row(NamedTuple):
+    line: int  # where the row starts, counting from 1
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]  # as written, so names may repeat or be blank; empty if there is no header
+    rows: list[Row]  # none is empty, and each is at least as long as the header
+    titles: list[Row]  # what stood above the header
+    separator: str
+
+    def columns(self, *names: str) -> list[int]:
+        """Where the columns with these names are, the first name's first, ignoring case and punctuation."""
+        keys = [name_key(name) for name in self.header]
+        wanted = dict.fromkeys(map(name_key, names))
+        return [index for name in wanted for index, key in enumerate(keys) if key == name]
+
+
+def name_key(name: str) -> str:
+    """What "Issue key", "issue_key" and "ISSUE-KEY" have in common."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that should hold a table."""
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        raise UsageError(f"{path} is a workbook or an archive; save the table as CSV.")
+    decoded = from_bytes(data).best()
+    if decoded is None or "\0" in str(decoded):
+        raise UsageError(f"{path} is not a text file; save the table as CSV.")
+    # Some Windows tools end a file with Ctrl-Z.
+    return str(decoded).lstrip("\ufeff").rstrip("\x1a")
+
+
+def read_sheet(path: Path, header_hints: Iterable[str] = (), *, header_optional: bool = False) -> Sheet:
+    """Read delimited text. Cells are trimmed, and lose the apostrophe that `csv_text` puts before a formula.
+
+    The header is the first row as wide as the table that holds one of `header_hints`. Failing that it
+    is the first such row of any kind or, if `header_optional`, there is none and every row is data.
+    """
+    return parse_sheet(read_text(path), str(path), header_hints, header_optional=header_optional)
+
+
+def parse_sheet(
+    text: str, source: str, header_hints: Iterable[str] = (), *, header_optional: bool = False
+) -> Sheet:
+    hints = {name_key(hint) for hint in header_hints}
+    if declared := _SEPARATOR_LINE.match(text):
+        text, separator = "\n" + text[declared.end() :], declared[1]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:1_000_000], candidate, hints))
+    rows = list(_rows(f"{text}\n{_END}", separator))
+    if (last := rows.pop()).cells != [_END]:
+        raise UsageError(f"{source}, line {last.line}: a quotation mark opens a cell and is never closed.")
+    if not rows:
+        raise UsageError(f"{source} is empty.")
+    at = _header_index(rows[:_SAMPLE_ROWS], hints, header_optional)
+    titles, table = rows[: at or 0], rows[at or 0 :]
+    _trim_margin(table)
+    header = [] if at is None else table.pop(0).cells
+    for row in table:
+        row.cells.extend([""] * (len(header) - len(row.cells)))
+    return Sheet(header, table, titles, separator)
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    """The rows that are not empty, without their trailing empty cells."""
+    csv.field_size_limit(MAX_BYTES)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for record in reader:
+        cells = [unguard_formula(cell.strip()) for cell in record]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(line, cells)
+        line = reader.line_num + 1
+
+
+def _fit(text: str, separator: str, hints: set[str]) -> tuple[bool, int, bool]:
+    """How well a separator explains the text: it sets a known name apart, and gives rows of one width."""
+    rows = [row.cells for row in islice(_rows(text, separator), _SAMPLE_ROWS)]
+    split = [cells for cells in rows if len(cells) > 1]
+    named = any(name_key(cell) in hints for cells in split for cell in cells)
+    agreeing = max(Counter(map(len, split)).values(), default=0)
+    # A single column may hold a stray separator; the comma is the one that its writer will have quoted.
+    if not named and agreeing * 2 <= len(rows):
+        agreeing = 0
+    return named, agreeing, not agreeing and separator == ","
+
+
+def _header_index(rows: list[Row], hints: set[str], optional: bool) -> int | None:
+    filled = [[cell for cell in row.cells if cell] for row in rows]
+    usual = median_high(map(len, filled[len(filled) // 2 :]))
+    wide = [index for index, cells in enumerate(filled) if len(cells) * 2 > usual]
+    # A value such as "bug" can spell a hint, so a row with a number in it must not pass for the header.
+    worded = [index for index in wide if not any(map(_NUMERIC.fullmatch, filled[index]))]
+    for index in worded:
+        if any(name_key(cell) in hints for cell in filled[index]):
+            return index
+    if optional:
+        return None
+    return next(index for index in wide if len(filled[index]) >= usual - 1)
+
+
+def _trim_margin(rows: list[Row]) -> None:
+    """Remove the empty columns to the left of a table."""
+    margin = min(next(index for index, cell in enumerate(row.cells) if cell) for row in rows)
+    for row in rows:
+        del row.cells[:margin]
