@@ -1,0 +1,175 @@
+"""Says whether a commit message describes a bug fix.
+
+What a message states outright (a conventional type, a revert, a Fixes: trailer) is taken at its word.
+The rest is a logistic regression on its wording, fitted by training/fit_messages.py.
+"""
+
+import json
+import math
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import repeat
+from typing import NamedTuple
+
+from sdp_hook.history.cues import FAMILY_OF
+from sdp_hook.history.merges import Merge, read_merge
+from sdp_hook.history.wording import Wording, read_wording
+
+WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "message_weights.json")
+
+_CONVENTIONAL = re.compile(r"(\w+)(?:\(([^()]*)\))?!?: ")
+_FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
+_OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "release", "deps"})
+_HARMLESS_SCOPES = frozenset({"doc", "docs", "readme", "lint", "typo", "typos", "deps", "changelog"})
+_REVERT = re.compile(r'revert(?:s|ed|ing)?(?:\([^()]*\))?:? +"?', re.I)
+_CUE_PHRASES = {
+    "closes:fix": "says it fixes an issue",
+    "trailer:fixes": "has a Fixes: trailer",
+    "trailer:bug": "has a Bug: trailer",
+    "trailer:closes-bug": "has a Closes-Bug: trailer",
+    "trailer:reported-by": "has a Reported-by: trailer",
+    "trailer:cc": "is marked for stable branches",
+}
+
+
+class Verdict(NamedTuple):
+    is_fix: bool
+    chance: float
+    why: str
+
+
+class Weights(NamedTuple):
+    bias: float
+    threshold: float
+    cues: dict[str, float]
+    subject: dict[str, float]
+    body: dict[str, float]
+
+
+@cache
+def shipped_weights() -> Weights:
+    with open(WEIGHTS_PATH, encoding="utf-8") as file:
+        stored = json.load(file)
+    return Weights(*(stored[field] for field in Weights._fields))
+
+
+def judge_message(message: str, side_messages: Sequence[str] = ()) -> Verdict:
+    """Judge a commit. For a merge, `side_messages` are those of the commits that it brought in."""
+    return judge_with(shipped_weights(), message, side_messages)
+
+
+def judge_with(weights: Weights, message: str, side_messages: Sequence[str] = ()) -> Verdict:
+    subject, body = split_message(message)
+    merge = read_merge(subject, body)
+    if merge is None and not side_messages:
+        return _judge_change(weights, subject, body)
+    return _judge_merge(weights, merge or Merge("", message, False), side_messages)
+
+
+def split_message(message: str) -> tuple[str, str]:
+    subject, _, body = message.strip().partition("\n")
+    return subject.rstrip(), body
+
+
+def body_scale(wording: Wording) -> float:
+    """A long body holds more telling words by chance, so each counts for less."""
+    return 3 / math.sqrt(len(wording.body) + 9)
+
+
+def _judge_change(weights: Weights, subject: str, body: str) -> Verdict:
+    if revert := _REVERT.match(subject):
+        return _judge_revert(subject[revert.end() :])
+    wording = read_wording(subject, body)
+    return stated_verdict(subject, wording) or _weigh(weights, wording)
+
+
+def _judge_revert(undone: str) -> Verdict:
+    if _REVERT.match(undone):
+        return Verdict(False, 0.2, "reapplies a reverted change")
+    cues = read_wording(undone, "").cues
+    if cues & {"cosmetic fix", "first:docs"} or undone.lower().startswith(("bump", "release", "chore")):
+        return Verdict(False, 0.2, "reverts upkeep")
+    return Verdict(True, 0.6, "reverts a change")
+
+
+def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
+    """The verdict on a message that says outright what it is."""
+    typed = _CONVENTIONAL.match(subject)
+    kind, scope = (typed[1].lower(), (typed[2] or "").lower()) if typed else ("", "")
+    if kind in _OTHER_TYPES:
+        return Verdict(False, 0.03, f'type "{kind}"')
+    if "cosmetic fix" in wording.cues or (kind in _FIX_TYPES and scope in _HARMLESS_SCOPES):
+        return Verdict(False, 0.08, "only typos, docs or lint")
+    if kind in _FIX_TYPES:
+        return Verdict(True, 0.95, f'type "{kind}"')
+    if wording.blamed:
+        return Verdict(True, 0.95, f"Fixes: trailer names {wording.blamed[0][:12]}")
+    if ("ticked:fix" in wording.cues) != ("ticked:feature" in wording.cues):
+        if "ticked:fix" in wording.cues:
+            return Verdict(True, 0.9, "template is ticked as a bug fix")
+        return Verdict(False, 0.1, "template is ticked as a feature")
+    return None
+
+
+def _weigh(weights: Weights, wording: Wording) -> Verdict:
+    score = (
+        weights.bias
+        + sum(map(weights.cues.get, wording.cues, repeat(0.0)))
+        + sum(map(weights.subject.get, wording.subject, repeat(0.0)))
+        + sum(map(weights.body.get, wording.body, repeat(0.0))) * body_scale(wording)
+    )
+    # Rounded, because a set is summed in an order that differs from run to run.
+    chance = round(0.5 + math.tanh(score / 2) / 2, 3)
+    if chance < weights.threshold:
+        return Verdict(False, chance, "no sign of a fix" if chance < 0.2 else "too little sign of a fix")
+    return Verdict(True, chance, _strongest_sign(weights, wording))
+
+
+def _strongest_sign(weights: Weights, wording: Wording) -> str:
+    signs = [(weights.cues.get(cue, 0.0), _CUE_PHRASES[cue]) for cue in wording.cues & _CUE_PHRASES.keys()]
+    for place, prefix, terms, own in (
+        ("subject", "", wording.subject, weights.subject),
+        ("body", "body:", wording.body, weights.body),
+    ):
+        signs += [
+            (own.get(term, 0.0) + weights.cues.get(prefix + FAMILY_OF[term], 0.0), f'{place} says "{term}"')
+            for term in terms & FAMILY_OF.keys()
+        ]
+    weight, sign = max(signs, default=(0.0, ""))
+    return sign if weight > 0 else "worded like a fix"
+
+
+def _judge_merge(weights: Weights, merge: Merge, side_messages: Sequence[str]) -> Verdict:
+    own = None if merge.catches_up else _judge_request(weights, merge)
+    if own and (own.is_fix or not own.why.endswith("sign of a fix")):
+        return own
+    changes = [parts for parts in map(split_message, side_messages) if not read_merge(*parts)]
+    # The test and the changelog entry that come with a fix don't outvote it.
+    changes = [parts for parts in changes if not _accompanies(parts[0])] or changes
+    if not changes:
+        return own or Verdict(False, 0.05, "merge with no description")
+    verdicts = [_judge_change(weights, *parts) for parts in changes]
+    chance = sum(verdict.chance for verdict in verdicts) / len(verdicts)
+    if own and merge.description:
+        chance = (chance + own.chance) / 2
+    fixes = sum(verdict.is_fix for verdict in verdicts)
+    why = f"fixes among the commits merged: {fixes} of {len(verdicts)}"
+    return Verdict(fixes > 0 and chance >= 0.5, round(chance, 3), why)
+
+
+def _judge_request(weights: Weights, merge: Merge) -> Verdict | None:
+    """A pull request on its title, or else on the name of its branch."""
+    title = _judge_change(weights, *split_message(merge.description)) if merge.description else None
+    if title and (title.is_fix or not title.why.endswith("sign of a fix")):
+        return title
+    cues = read_wording(merge.branch, "").cues
+    if cues & {"fix", "bug", "symptom"} and not cues & {"cosmetic", "docs"}:
+        return Verdict(True, 0.8, f'branch "{merge.branch}"')
+    return title
+
+
+def _accompanies(subject: str) -> bool:
+    cues = read_wording(subject, "").cues
+    return bool(cues & {"test", "docs", "cosmetic"}) and "symptom" not in cues
