@@ -19,6 +19,8 @@ from sdp_hook.history.wording import Wording, read_wording
 
 WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "message_weights.json")
 
+NO_SIGN, LITTLE_SIGN = _UNSTATED = ("no sign of a fix", "too little sign of a fix")
+
 _CONVENTIONAL = re.compile(r"(\w+)(?:\(([^()]*)\))?!?: ")
 _FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
 _OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "release", "deps"})
@@ -123,7 +125,7 @@ def _weigh(weights: Weights, wording: Wording) -> Verdict:
     # Rounded, because a set is summed in an order that differs from run to run.
     chance = round(0.5 + math.tanh(score / 2) / 2, 3)
     if chance < weights.threshold:
-        return Verdict(False, chance, "no sign of a fix" if chance < 0.2 else "too little sign of a fix")
+        return Verdict(False, chance, NO_SIGN if chance < 0.2 else LITTLE_SIGN)
     return Verdict(True, chance, _strongest_sign(weights, wording))
 
 
@@ -143,26 +145,34 @@ def _strongest_sign(weights: Weights, wording: Wording) -> str:
 
 def _judge_merge(weights: Weights, merge: Merge, side_messages: Sequence[str]) -> Verdict:
     own = None if merge.catches_up else _judge_request(weights, merge)
-    if own and (own.is_fix or not own.why.endswith("sign of a fix")):
+    if own and own.why not in _UNSTATED:
         return own
     changes = [parts for parts in map(split_message, side_messages) if not read_merge(*parts)]
     # The test and the changelog entry that come with a fix don't outvote it.
     changes = [parts for parts in changes if not _accompanies(parts[0])] or changes
     if not changes:
         return own or Verdict(False, 0.05, "merge with no description")
-    verdicts = [_judge_change(weights, *parts) for parts in changes]
-    chance = sum(verdict.chance for verdict in verdicts) / len(verdicts)
-    if own and merge.description:
-        chance = (chance + own.chance) / 2
+    pooled = pool_verdicts([_judge_change(weights, *parts) for parts in changes])
+    if not (own and merge.description):
+        return pooled
+    # A title that tells nothing leaves it to the commits; one that announces other work outweighs them.
+    chance = (pooled.chance + own.chance) / 2
+    return Verdict(pooled.is_fix and chance >= 0.5, round(chance, 3), pooled.why)
+
+
+def pool_verdicts(verdicts: Sequence[Verdict]) -> Verdict:
+    """One verdict for all the commits that a merge brought in."""
+    chance = round(sum(verdict.chance for verdict in verdicts) / len(verdicts), 3)
     fixes = sum(verdict.is_fix for verdict in verdicts)
-    why = f"fixes among the commits merged: {fixes} of {len(verdicts)}"
-    return Verdict(fixes > 0 and chance >= 0.5, round(chance, 3), why)
+    return Verdict(
+        fixes * 2 >= len(verdicts), chance, f"fixes among the commits merged: {fixes} of {len(verdicts)}"
+    )
 
 
 def _judge_request(weights: Weights, merge: Merge) -> Verdict | None:
     """A pull request on its title, or else on the name of its branch."""
     title = _judge_change(weights, *split_message(merge.description)) if merge.description else None
-    if title and (title.is_fix or not title.why.endswith("sign of a fix")):
+    if title and title.why not in _UNSTATED:
         return title
     cues = read_wording(merge.branch, "").cues
     if cues & {"fix", "bug", "symptom"} and not cues & {"cosmetic", "docs"}:
