@@ -2,6 +2,7 @@
 
 from array import array
 from itertools import accumulate
+from time import thread_time
 
 from .results import Unmeasurable
 
@@ -11,8 +12,8 @@ MAX_BRACKET_DEPTH = 1000
 MAX_FUNCTION_DEPTH = 50
 
 # Text that is nothing like its language can take a parser quadratic time. Real code needs under a tenth of this.
-PARSE_SECONDS = 1.0
-PARSE_SECONDS_PER_BYTE = 5e-6
+_PARSE_SECONDS = 1.0
+_PARSE_SECONDS_PER_BYTE = 5e-6
 
 _OTHER_THAN_BRACKETS = bytes(set(range(256)) - set(b"([{)]}"))
 _BRACKET_STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
@@ -29,3 +30,17 @@ def check_shape(source: bytes, line_lengths: list[int]) -> None:
     steps = source.translate(_BRACKET_STEPS, _OTHER_THAN_BRACKETS).replace(b"\x01\xff", b"")
     if len(steps) > MAX_BRACKET_DEPTH and max(accumulate(array("b", steps))) > MAX_BRACKET_DEPTH:
         raise Unmeasurable(f"brackets are nested more than {MAX_BRACKET_DEPTH:,} deep")
+
+
+class Deadline:
+    """The processor time allowed for parsing a text, so a busy machine refuses nothing more than an idle one."""
+
+    def __init__(self, source: bytes) -> None:
+        self._end = thread_time() + _PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source)
+
+    def has_passed(self) -> bool:
+        return thread_time() > self._end
+
+    def check(self) -> None:
+        if self.has_passed():
+            raise Unmeasurable("too tangled to parse")

@@ -1,8 +1,104 @@
 """Outlines, with lizard, the languages that have no grammar here."""
 
-from .outline import Outline
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Any
+
+import lizard
+
+from .languages import SUFFIXES
+from .limits import Deadline
+from .outline import Definition, Outline, Span
 from .results import Unmeasurable
+
+_IMPORT = re.compile(
+    rb"^[ \t]*+(?:#[ \t]*(?:include|import)|import|package|use|require|open|library)[ (]", re.MULTILINE
+)
+_CONTROL = re.compile(
+    rb"(?:} *)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|repeat|loop|switch|try|catch)\b",
+    re.IGNORECASE,
+)
+_QUALIFIER = re.compile(r"::|[.:](?=\w+$)")
+_LONGEST_GAP = 200
 
 
 def read_with_lizard(source: bytes, language: str) -> Outline:
-    raise Unmeasurable(f"no reader for {language}")
+    path = "file" + next(suffix for suffix, name in SUFFIXES.items() if name == language)
+    outline = Outline()
+    lines = source.splitlines(keepends=True)
+    line_starts = [0, *accumulate(map(len, lines))]
+
+    def start_of(line: int) -> int:
+        return line_starts[max(0, min(line, len(lines)) - 1)]
+
+    context = lizard.FileInfoBuilder(path)
+    context.add_condition = lambda count=1: outline.branches.extend([start_of(context.current_line)] * count)
+    reader = lizard.get_reader_for(path)(context)
+    try:
+        tokens = _located(reader.generate_tokens(source.decode()), reader, source, outline)
+        for step in (lizard.preprocessing, _without_comments, lizard.line_counter, lizard.condition_counter):
+            tokens = step(tokens, reader)
+        for _ in reader(tokens, reader):
+            pass
+    except (AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise Unmeasurable(f"not understood as {language}") from error
+
+    for function in context.fileinfo.function_list:
+        *owners, name = _QUALIFIER.split(function.name)
+        if name and "(anonymous)" not in name and name != "*global*" and lines:
+            end = line_starts[min(max(function.start_line, function.end_line), len(lines))]
+            parameters = function.parameter_count
+            outline.definitions.append(
+                Definition(start_of(function.start_line), end, name, parameters, ".".join(owners))
+            )
+    outline.imports = [found.span() for found in _IMPORT.finditer(source)]
+    outline.controls = _indented_blocks(lines, line_starts)
+    return outline
+
+
+def _located(tokens: Iterable[str], reader: Any, source: bytes, outline: Outline) -> Iterator[str]:
+    """Pass the tokens on, noting where the comments and strings are."""
+    deadline = Deadline(source)
+    position = 0
+    for count, token in enumerate(tokens):
+        if count % 16 == 0:
+            deadline.check()
+        text = token.encode()
+        start = source.find(text, position, position + len(text) + _LONGEST_GAP)
+        if start >= 0 and text.strip():
+            position = start + len(text)
+            if reader.get_comment_from_token(token) is not None:
+                outline.comments.append((start, position))
+            elif len(token) > 1 and token[0] in "\"'":
+                outline.strings.append((start, position))
+        elif start == position:
+            position += len(text)
+        yield token
+
+
+def _without_comments(tokens: Iterable[str], reader: Any) -> Iterator[str]:
+    """lizard's own step gives up on a file at a comment that mentions generated code."""
+    for token in tokens:
+        if reader.get_comment_from_token(token) is None:
+            yield token
+        elif breaks := token.count("\n"):
+            if hasattr(reader, "multiline_comment"):
+                reader.multiline_comment(breaks)
+            yield from "\n" * breaks
+
+
+def _indented_blocks(lines: list[bytes], line_starts: list[int]) -> list[Span]:
+    """Control structures, judged by layout: a line that starts with a keyword, and those indented under it."""
+    blocks = []
+    around: list[tuple[int, int]] = []  # indentation and start
+    for line, start in zip([*lines, b"."], line_starts, strict=True):
+        if text := line.lstrip():
+            indentation = len(line) - len(text)
+            if text.rstrip() == b"{":
+                continue
+            while around and around[-1][0] >= indentation:
+                blocks.append((around.pop()[1], start))
+            if _CONTROL.match(text):
+                around.append((indentation, start + indentation))
+    return blocks

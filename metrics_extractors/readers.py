@@ -4,8 +4,6 @@ from .outline import Outline
 
 # The package and function that give each grammar, and the files in `queries/` that go with it.
 GRAMMARS = {
-    "c": ("tree_sitter_c", "language", "c"),
-    "cpp": ("tree_sitter_cpp", "language", "c cpp"),
     "csharp": ("tree_sitter_c_sharp", "language", "csharp"),
     "go": ("tree_sitter_go", "language", "go"),
     "java": ("tree_sitter_java", "language", "java"),
@@ -22,6 +20,10 @@ GRAMMARS = {
 
 
 def read(source: bytes, language: str) -> Outline:
+    if language in ("c", "cpp"):
+        from .c_family import read_c_family
+
+        return read_c_family(source, language)
     if language in ("vue", "svelte"):
         from .components import read_component
 

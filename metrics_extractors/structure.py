@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from .limits import MAX_FUNCTION_DEPTH
+from .limits import MAX_BRACKET_DEPTH, MAX_FUNCTION_DEPTH
 from .outline import Outline, Span
 from .results import Unmeasurable
 
@@ -60,6 +60,8 @@ def _add_nesting(bodies: list[Body], controls: list[Span]) -> int:
     for start, negated_end, index in sorted(spans):
         while around and around[-1][0] <= start:
             around.pop()
+        if len(around) > MAX_BRACKET_DEPTH:
+            raise Unmeasurable(f"statements are nested more than {MAX_BRACKET_DEPTH:,} deep")
         depth = 0
         if index < 0:
             _, index, depth = around[-1] if around else (0, -1, 0)

@@ -4,7 +4,6 @@ import os
 import re
 from functools import cache
 from importlib import import_module
-from time import thread_time
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
@@ -12,12 +11,16 @@ from . import limits
 from .definitions import definition_of, scope_of
 from .outline import Outline, Span
 from .readers import GRAMMARS
-from .results import Unmeasurable
 
 _CHUNK_BYTES = 4096
 _MACRO_DEPTH = 4
 _CATCH_ALL = re.compile(rb"(?:case\s+)?(?:_|default|else)\s*(?::|=>|->)|default\b|@unknown")
 _CODE_IN_MACRO = re.compile(rb"\b(?:fn|if|for|while|match) |&&|\|\|")
+# Imports that are ordinary calls: matching the text is far cheaper than a query that visits every call.
+_IMPORT_CALLS = {
+    "javascript": re.compile(rb"\n(?:const|let|var) [\w$ ,:{}]++= *+require\("),
+    "ruby": re.compile(rb"\n *+require(?:_relative)?[ (]"),
+}
 _MAY_DEFINE = re.compile(rb"\b(?:def|fn|fun|func|function)\b|\)[\w\s,.]{0,80}(?:\{|=>)")
 
 
@@ -48,6 +51,11 @@ def read_tree(
     outline.comments += spans("comment")
     outline.strings += spans("string")
     outline.imports += spans("import")
+    if grammar in _IMPORT_CALLS:
+        outline.imports += [
+            (base + call.start(), base + call.end() - 1)
+            for call in _IMPORT_CALLS[grammar].finditer(b"\n" + source)
+        ]
     outline.branches += [base + node.start_byte for node in found.get("branch", ())]
     outline.branches += [start for start, _ in spans("arm") if not _CATCH_ALL.match(source, start - base)]
     outline.controls += [span for span in spans("control") if not _is_else_if(source, span[0] - base)]
@@ -65,15 +73,14 @@ def read_tree(
 
 
 def _parse(source: bytes, grammar: str) -> Node:
-    deadline = thread_time() + limits.PARSE_SECONDS + limits.PARSE_SECONDS_PER_BYTE * len(source)
+    deadline = limits.Deadline(source)
 
     def chunk(offset: int, _point: object) -> bytes:
         # Ending the input early is how a parse is stopped.
-        return source[offset : offset + _CHUNK_BYTES] if thread_time() < deadline else b""
+        return b"" if deadline.has_passed() else source[offset : offset + _CHUNK_BYTES]
 
     root = Parser(_tools(grammar)[0]).parse(chunk).root_node
-    if thread_time() >= deadline:
-        raise Unmeasurable("too tangled to parse")
+    deadline.check()
     return root
 
 

@@ -1,5 +1,6 @@
 [(method_declaration) (constructor_declaration) (destructor_declaration) (local_function_statement)
- (operator_declaration) (conversion_operator_declaration)] @function
+ (operator_declaration) (conversion_operator_declaration) (property_declaration) (indexer_declaration)
+ (event_declaration)] @function
 [(class_declaration) (struct_declaration) (interface_declaration) (record_declaration)] @scope
 ["if" "for" "foreach" "while" "case" "catch" "when" "&&" "||" "??" "??=" "and" "or"] @branch
 (conditional_expression) @branch

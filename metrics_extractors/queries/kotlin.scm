@@ -1,4 +1,4 @@
-[(function_declaration) (secondary_constructor) (anonymous_initializer)] @function
+[(function_declaration) (secondary_constructor) (property_declaration)] @function
 [(class_declaration) (object_declaration)] @scope
 ["if" "for" "while" "&&" "||" "?:" (catch_block)] @branch
 (when_entry) @arm

@@ -1,0 +1,98 @@
+"""Reduces C or C++ to the code that gives it structure, keeping every offset."""
+
+import re
+
+from .limits import MAX_BRACKET_DEPTH
+from .outline import Outline
+from .results import Unmeasurable
+
+_COMMENT_OR_LITERAL = re.compile(
+    rb"""//(?:[^\n\\]++|\\.)*+ | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
+       | "(?<=[\W8uUL]R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)
+       | "(?:[^"\\\n]++|\\.)*+"?
+       | '(?:[^'\\\n]|\\.[^'\n]{0,9}|[\w\x80-\xff]{2,4})'  # no wider, for digit separators and prose
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)((?:[^\n\\]++|\\.)*+)", re.DOTALL)
+_BRACKET = re.compile(rb"[(){}]")
+
+
+def plain_code(source: bytes, outline: Outline) -> bytes:
+    """`source` with comments, the insides of literals and the preprocessor's lines made blank."""
+    code = bytearray(source)
+    for found in _COMMENT_OR_LITERAL.finditer(source):
+        span = start, end = found.span()
+        if source[start] == ord("/"):
+            outline.comments.append(span)
+            code[start:end] = b" " * (end - start)
+        else:
+            outline.strings.append(span)
+            code[start:end] = b'"'.ljust(end - start)
+    _resolve_directives(code, outline)
+    return bytes(code)
+
+
+class _Conditional:
+    """An `#if` whose `#endif` is still to come. All its arms are read, unless they clash or are `#if 0`."""
+
+    def __init__(self) -> None:
+        self.arm_start = 0
+        self.is_off = False
+        self.unbalanced = False
+
+    def end_arm(self, code: bytearray, end: int, outline: Outline) -> None:
+        arm = code[self.arm_start : end]
+        unbalanced = arm.count(b"{") != arm.count(b"}") or arm.count(b"(") != arm.count(b")")
+        if self.is_off:
+            outline.comments.append((self.arm_start + 1, max(end, self.arm_start + 1)))
+        # Of several arms that each open or close the same block, only the first can stay.
+        if self.is_off or (unbalanced and self.unbalanced):
+            code[self.arm_start : end] = b" " * len(arm)
+        else:
+            self.unbalanced |= unbalanced
+
+
+def _resolve_directives(code: bytearray, outline: Outline) -> None:
+    open_conditionals: list[_Conditional] = []
+    for found in _DIRECTIVE.finditer(bytes(code)):
+        start, end = found.span()
+        code[start:end] = b" " * (end - start)
+        name = found[1]
+        if name in (b"include", b"import", b"include_next"):
+            outline.imports.append((start, end))
+        elif name.startswith((b"if", b"el", b"endif")):
+            if name.startswith(b"if"):
+                open_conditionals.append(_Conditional())
+            elif open_conditionals:
+                open_conditionals[-1].end_arm(code, start, outline)
+            else:
+                continue
+            if len(open_conditionals) > MAX_BRACKET_DEPTH:
+                raise Unmeasurable(f"#if is nested more than {MAX_BRACKET_DEPTH:,} deep")
+            open_conditionals[-1].arm_start = end
+            open_conditionals[-1].is_off = found[2].strip(b" \t()") in (b"0", b"false")
+            if name == b"endif":
+                open_conditionals.pop()
+
+
+def group_ends(code: bytes, outline: Outline) -> dict[int, int]:
+    """For each `(` and `{` that is closed, the offset after its partner."""
+    ends = {}
+    braces: list[tuple[int, list[int]]] = []
+    parentheses: list[int] = []  # open since the innermost brace, so that a stray one does no harm outside it
+    for offset in map(re.Match.start, _BRACKET.finditer(code)):
+        bracket = code[offset]
+        if bracket == 40:  # (
+            parentheses.append(offset)
+        elif bracket == 41:  # )
+            if parentheses:
+                ends[parentheses.pop()] = offset + 1
+        elif bracket == 123:  # {
+            braces.append((offset, parentheses))
+            parentheses = []
+        elif braces:
+            start, parentheses = braces.pop()
+            ends[start] = offset + 1
+    outline.errors += [(start, len(code)) for start, _ in braces[-1:]]
+    return ends

@@ -1,1 +1,0 @@
-["catch" "and" "or"] @branch
