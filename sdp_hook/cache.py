@@ -105,7 +105,11 @@ class Cache:
         return found
 
     def put(self, key: str, value: object) -> None:
-        self.put_packed({key: pack(key, value)})
+        self.put_many({key: value})
+
+    def put_many(self, values: Mapping[str, object]) -> None:
+        if values:
+            self.put_packed({key: pack(key, value) for key, value in values.items()})
 
     def put_packed(self, entries: Mapping[str, bytes]) -> None:
         with self._tolerantly(), self._db:

@@ -1,15 +1,18 @@
 """The entry point, and the one place where a failure becomes output."""
 
+import gc
 import os
 import sys
 
 from sdp_hook.console import warn
 from sdp_hook.errors import SdpError
+from sdp_hook.parallel import stop_workers
 
 INTERRUPTED = 130
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # sdp makes many small objects and few cycles
     # Worker processes import this module too, so the command line's libraries load only here.
     from sdp_hook.commands.app import run
 
@@ -28,3 +31,5 @@ def main() -> None:
         cause = str(error) if isinstance(error, OSError) else f"internal error, {error!r}"
         warn(f"{cause}. Set SDP_DEBUG=1 to see where.")
         sys.exit(SdpError.exit_code)
+    finally:
+        stop_workers()

@@ -1,0 +1,100 @@
+"""Spreads work over every core, in processes that never outlive sdp."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+MAX_WORKERS = 16
+_pool: "ProcessPoolExecutor | None" = None
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, MAX_WORKERS)
+
+
+def _start_worker() -> None:
+    import gc
+    import multiprocessing
+    import signal
+    import threading
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)
+
+
+def _submit(work: Callable[[Job], Result], job: Job) -> "Future[Result]":
+    global _pool
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    if _pool is None:
+        _pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        return _pool.submit(work, job)
+    except BrokenExecutor:
+        stop_workers()
+        return _submit(work, job)
+
+
+def stop_workers() -> None:
+    global _pool
+    if _pool is not None:
+        import multiprocessing
+
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        _pool.shutdown(cancel_futures=True)
+        _pool = None
+
+
+def run_jobs(
+    work: Callable[[Job], Result], jobs: Iterable[Job], count: int, crashed: Callable[[Job], Result]
+) -> Iterator[Result]:
+    """Each job's result, in order. `crashed` stands in for a job that kills its worker even when run alone."""
+    if count <= 1:
+        yield from map(work, jobs)
+        return
+    from concurrent.futures import BrokenExecutor
+
+    running: deque[tuple[Job, Future[Result]]] = deque()
+
+    def finish_oldest() -> Result:
+        job, future = running.popleft()
+        try:
+            return future.result()
+        except BrokenExecutor:
+            return run_alone(work, job, crashed)
+
+    for job in jobs:
+        running.append((job, _submit(work, job)))
+        if len(running) > 3 * cores():  # jobs carry file contents, so few are held at once
+            yield finish_oldest()
+    while running:
+        yield finish_oldest()
+
+
+def run_alone(work: Callable[[Job], Result], job: Job, crashed: Callable[[Job], Result]) -> Result:
+    """Run a job in a process of its own, where a crash can only be its own doing."""
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker) as pool:
+        try:
+            return pool.submit(work, job).result()
+        except BrokenExecutor:
+            pass
+    return crashed(job)
