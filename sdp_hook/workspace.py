@@ -43,13 +43,20 @@ class Workspace:
         file = self.root / path
         return file.read_bytes() if file.is_file() else None
 
-    def relative(self, path: Path) -> str:
+    def relative(self, path: Path, must_exist: bool = False) -> str:
         """A path from the command line as reports spell it. The root is the empty string."""
+        if must_exist:
+            _require(path)
         # A link to a file keeps its own name; only the folders above it are resolved.
         absolute = path.resolve() if path.is_dir() else path.absolute().parent.resolve() / path.name
         if not absolute.is_relative_to(self.root):
             raise UsageError(f"{path} is outside {self.root}.")
         return "/".join(absolute.relative_to(self.root).parts)
+
+
+def _require(path: Path) -> None:
+    if not os.path.lexists(path):
+        raise UsageError(f"{path} does not exist.")
 
 
 def _plain_root(folder: Path) -> Path:
@@ -67,8 +74,8 @@ def open_workspace(
     include_tests: bool = False,
     must_exist: bool = True,
 ) -> Workspace:
-    if must_exist and not os.path.lexists(path):
-        raise UsageError(f"{path} does not exist.")
+    if must_exist:
+        _require(path)
     folder = next(
         parent for parent in (path.absolute(), *path.absolute().parents) if parent.is_dir()
     ).resolve()
