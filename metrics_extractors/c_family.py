@@ -5,9 +5,10 @@ Unexpanded macros derail a full parser, but they seldom unbalance brackets. docs
 
 import re
 
-from .c_flow import STOP, add_flow
+from .brackets import STOP, group_ends, unclosed_end
 from .c_heads import read_head, read_old_style_head
-from .c_text import group_ends, plain_code
+from .c_text import plain_code
+from .flow import add_flow
 from .outline import Outline, Span
 
 _MORE_INITIALIZERS = re.compile(rb"\s*+(?:[,{]|\.\.\.)")
@@ -22,7 +23,7 @@ def read_c_family(source: bytes, language: str) -> Outline:
     ends = group_ends(code, outline)
     bodies = _read_declarations(code, (0, len(code)), ends, outline)
     for body in bodies:
-        add_flow(code, body, ends, outline, is_cpp=language == "cpp")
+        add_flow(code, body, ends, outline, language)
     pending = bodies if language == "cpp" else []
     while pending:
         position, end = pending.pop()
@@ -83,6 +84,4 @@ def _body_end(code: bytes, brace: int, limit: int, ends: dict[int, int], has_ini
             brace = stop.start()
         else:
             return end
-    # Never closed, as while typing: the next brace in the first column is the best guess.
-    closing = code.find(b"\n}", brace, limit)
-    return closing + 2 if closing >= 0 else limit
+    return unclosed_end(code, brace, limit)

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from .brackets import count_parameters
 from .outline import Definition
 
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+|::|->|<<|[<>=!]=|\[\[[^\[\]]*+\]\]|\S")
 _OPERATOR_NAME = re.compile(rb"operator\s*(?:\(\s*\)\s*|[^(){};]{1,200}+)(?=\()")
 _INNER_NAME = re.compile(rb"\((?:\s*+(?:[*&(]|const\b|\w++\s*+(?:::|(?=\*))))++\s*+(\w++)\s*+(?=\()")
 _NAME_IN_PARENTHESES = re.compile(rb"\(\s*+(\w++)\s*+\)\s*+(?=\()")
-_INNERMOST_GROUP = re.compile(rb"\([^()]*\)|\{[^{}]*\}|<[^<>]*>")
 _OLD_STYLE = re.compile(rb"\b(\w++)\s*+(\([\w\s,]++\))\s*+\w")
 _SIMPLE_ARGUMENTS = re.compile(rb"\([\w\s,]{1,200}\)")
 _SCOPES = {b"class", b"struct", b"union", b"enum", b"namespace"}
@@ -53,7 +53,7 @@ def read_head(code: bytes, start: int, end: int, ends: dict[int, int], class_nam
             scope, calls = index, []  # what came before was a macro with no semicolon
             if token == b"namespace":
                 break
-        elif token == b"=":
+        elif token == b"=" or (token == b"[" and not calls):
             return Head("value")
         elif token == b":":
             if before not in _LABELS:
@@ -145,17 +145,9 @@ def _function(calls: list[_Call], class_name: str) -> Definition:
     is_macro = name.isupper() and not call.has_type and name.lstrip("~") != class_name
     if is_macro and _SIMPLE_ARGUMENTS.fullmatch(call.arguments):  # `TEST(Queue, Drains)` is its own name
         return Definition(call.start, 0, name + " ".join(call.arguments.decode().split()), 0)
-    return Definition(call.start, 0, name, _count(call.arguments[1:-1]), call.owner.decode(errors="replace"))
-
-
-def _count(parameters: bytes) -> int:
-    if parameters.strip() in (b"", b"void"):
-        return 0
-    for _ in range(8):
-        parameters, groups = _INNERMOST_GROUP.subn(b"", parameters)
-        if not groups:
-            break
-    return parameters.count(b",") + 1
+    return Definition(
+        call.start, 0, name, count_parameters(call.arguments[1:-1]), call.owner.decode(errors="replace")
+    )
 
 
 def _class(tokens: list[tuple[int, bytes]], keyword: int) -> Definition | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from .brackets import without_text
 from .limits import MAX_BRACKET_DEPTH
 from .outline import Outline
 from .results import Unmeasurable
@@ -15,20 +16,11 @@ _COMMENT_OR_LITERAL = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _DIRECTIVE = re.compile(rb"#[ \t]*(\w*)((?:[^\n\\]++|\\.)*+)", re.DOTALL)
-_BRACKET = re.compile(rb"[(){}]")
 
 
 def plain_code(source: bytes, outline: Outline) -> bytes:
     """`source` with comments, the insides of literals and the preprocessor's lines made blank."""
-    code = bytearray(source)
-    for found in _COMMENT_OR_LITERAL.finditer(source):
-        span = start, end = found.span()
-        if source[start] == ord("/"):
-            outline.comments.append(span)
-            code[start:end] = b" " * (end - start)
-        else:
-            outline.strings.append(span)
-            code[start:end] = b'"'.ljust(end - start)
+    code = without_text(source, _COMMENT_OR_LITERAL, outline)
     _resolve_directives(code, outline)
     return bytes(code)
 
@@ -74,25 +66,3 @@ def _resolve_directives(code: bytearray, outline: Outline) -> None:
             open_conditionals[-1].is_off = found[2].strip(b" \t()") in (b"0", b"false")
             if name == b"endif":
                 open_conditionals.pop()
-
-
-def group_ends(code: bytes, outline: Outline) -> dict[int, int]:
-    """For each `(` and `{` that is closed, the offset after its partner."""
-    ends = {}
-    braces: list[tuple[int, list[int]]] = []
-    parentheses: list[int] = []  # open since the innermost brace, so that a stray one does no harm outside it
-    for offset in map(re.Match.start, _BRACKET.finditer(code)):
-        bracket = code[offset]
-        if bracket == 40:  # (
-            parentheses.append(offset)
-        elif bracket == 41:  # )
-            if parentheses:
-                ends[parentheses.pop()] = offset + 1
-        elif bracket == 123:  # {
-            braces.append((offset, parentheses))
-            parentheses = []
-        elif braces:
-            start, parentheses = braces.pop()
-            ends[start] = offset + 1
-    outline.errors += [(start, len(code)) for start, _ in braces[-1:]]
-    return ends

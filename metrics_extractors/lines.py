@@ -33,7 +33,6 @@ def code_lines(source: bytes, outline: Outline) -> list[bytes]:
 
 def line_kinds(lines: list[bytes]) -> bytearray:
     """BLANK, COMMENT or CODE for each of `code_lines`. A line with both code and a comment is code."""
+    mark = ord(_COMMENT_MARK)  # a number is found much faster than a string
     ignored = _SPACE + _COMMENT_MARK
-    return bytearray(
-        [CODE if line.lstrip(ignored) else COMMENT if _COMMENT_MARK in line else BLANK for line in lines]
-    )
+    return bytearray([CODE if line.lstrip(ignored) else COMMENT if mark in line else BLANK for line in lines])

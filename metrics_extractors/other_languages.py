@@ -20,7 +20,6 @@ _CONTROL = re.compile(
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(r"::|[.:](?=\w+$)")
-_LONGEST_GAP = 200
 
 
 def read_with_lizard(source: bytes, language: str) -> Outline:
@@ -60,20 +59,18 @@ def read_with_lizard(source: bytes, language: str) -> Outline:
 def _located(tokens: Iterable[str], reader: Any, source: bytes, outline: Outline) -> Iterator[str]:
     """Pass the tokens on, noting where the comments and strings are."""
     deadline = Deadline(source)
-    position = 0
+    position = 0  # in characters, so never past the true offset
     for count, token in enumerate(tokens):
-        if count % 16 == 0:
+        if count % 128 == 0:
             deadline.check()
-        text = token.encode()
-        start = source.find(text, position, position + len(text) + _LONGEST_GAP)
-        if start >= 0 and text.strip():
-            position = start + len(text)
-            if reader.get_comment_from_token(token) is not None:
-                outline.comments.append((start, position))
-            elif len(token) > 1 and token[0] in "\"'":
-                outline.strings.append((start, position))
-        elif start == position:
-            position += len(text)
+        if not (token.isalnum() or token.isspace()):
+            is_comment = reader.get_comment_from_token(token) is not None
+            if is_comment or (len(token) > 1 and token[0] in "\"'"):
+                text = token.encode()
+                if (start := source.find(text, position)) >= 0:
+                    (outline.comments if is_comment else outline.strings).append((start, start + len(text)))
+                    position = start + len(text) - len(token)
+        position += len(token)
         yield token
 
 

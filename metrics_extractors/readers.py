@@ -6,7 +6,6 @@ from .outline import Outline
 GRAMMARS = {
     "csharp": ("tree_sitter_c_sharp", "language", "csharp"),
     "go": ("tree_sitter_go", "language", "go"),
-    "java": ("tree_sitter_java", "language", "java"),
     "javascript": ("tree_sitter_javascript", "language", "ecmascript javascript jsx"),
     "kotlin": ("tree_sitter_kotlin", "language", "kotlin"),
     "php": ("tree_sitter_php", "language_php", "php"),
@@ -24,6 +23,10 @@ def read(source: bytes, language: str) -> Outline:
         from .c_family import read_c_family
 
         return read_c_family(source, language)
+    if language == "java":
+        from .java import read_java
+
+        return read_java(source)
     if language in ("vue", "svelte"):
         from .components import read_component
 

@@ -12,7 +12,7 @@ from .definitions import definition_of, scope_of
 from .outline import Outline, Span
 from .readers import GRAMMARS
 
-_CHUNK_BYTES = 4096
+_CHUNK_BYTES = 16384
 _MACRO_DEPTH = 4
 _CATCH_ALL = re.compile(rb"(?:case\s+)?(?:_|default|else)\s*(?::|=>|->)|default\b|@unknown")
 _CODE_IN_MACRO = re.compile(rb"\b(?:fn|if|for|while|match) |&&|\|\|")

@@ -1,0 +1,92 @@
+"""Finds the branches and control structures in C, C++ or Java statements."""
+
+import re
+from functools import cache
+
+from .brackets import STOP
+from .outline import Outline, Span
+
+_KEYWORDS = {
+    "c": b"if for while case switch do",
+    "cpp": b"if for while case switch do try catch and or",
+    "java": b"if for while case switch do try catch",
+}
+_JAVA_GUARD = rb"when(?<=[\w)] when)(?=\s)"
+_NO_WILDCARD = rb"(?!\s*+(?:[>,]|extends\b|super\b(?!\.)))"
+_CONTROLS = {b"if", b"for", b"while", b"switch", b"do", b"try"}
+_NO_DECISION = {b"switch", b"do", b"try"}
+_CONDITION = re.compile(rb"\s*+(?:constexpr\b|co_await\b)?\s*+(?=\()")
+_SPACE = re.compile(rb"(?:\s++|\[\[\w++\]\])*+")
+_ELSE = re.compile(rb"\s*+else\b\s*+")
+_HANDLER = re.compile(rb"\s*+(?:catch|finally)\b")
+_LONGEST_STATEMENT = 1000
+
+_NO_OPERAND_FOLLOWS = re.compile(rb"&&\s*+(?:[>),;{\[]|\.\.\.|\w++\s*+=(?!=))")
+_NO_OPERAND_PRECEDES = re.compile(
+    b"|".join(rb"(?<=%s)|(?<=%s )" % (end, end) for end in (rb"\bauto", rb"\bconst", rb"\bint", rb"[=(,]"))
+)
+_DECLARED_NAME = re.compile(rb"(?:(?<=\S)&& |(?<= )&&)\w++\s*+[,):(]")
+_LIKELY_TYPE = re.compile(rb"(?:\b[A-Z][a-z]\w*|\b[A-Z]|::\w+|_t|>) ?$")
+
+
+@cache
+def _flow_pattern(language: str) -> re.Pattern[bytes]:
+    # Each alternative starts with a literal, which lets the search skip ahead; a leading `\b` would not.
+    words = [rb"%s(?<![\w$.]%s)(?![\w$])" % (word, word) for word in _KEYWORDS[language].split()]
+    others = [rb"\?" + _NO_WILDCARD, _JAVA_GUARD] if language == "java" else [rb"\?"]
+    return re.compile(b"|".join([rb"&&", rb"\|\|", *others, *words]))
+
+
+def add_flow(code: bytes, span: Span, ends: dict[int, int], outline: Outline, language: str) -> None:
+    controls = []
+    for found in _flow_pattern(language).finditer(code, *span):
+        token = found[0]
+        if token in _CONTROLS:
+            controls.append((found.start(), token))
+        elif token == b"&&" and language != "java" and _is_reference(code, found.start()):
+            continue
+        if token not in _NO_DECISION:
+            outline.branches.append(found.start())
+    if controls:
+        outline.controls += _extents(code, controls, span[1], ends)
+
+
+def _is_reference(code: bytes, offset: int) -> bool:
+    """Whether `&&` declares an rvalue reference or takes a label's address."""
+    if _NO_OPERAND_FOLLOWS.match(code, offset) or _NO_OPERAND_PRECEDES.match(code, offset):
+        return True
+    return bool(_DECLARED_NAME.match(code, offset) and _LIKELY_TYPE.search(code, max(0, offset - 60), offset))
+
+
+def _extents(code: bytes, controls: list[tuple[int, bytes]], limit: int, ends: dict[int, int]) -> list[Span]:
+    """Works from the last to the first, so that the end of a statement inside another is already known."""
+    known: dict[int, int] = {}
+    else_ifs = set()
+
+    def after_condition(position: int) -> int:
+        found = _CONDITION.match(code, position)
+        return ends.get(found.end(), position) if found else position
+
+    def after_statement(position: int) -> int:
+        if space := _SPACE.match(code, position):
+            position = space.end()
+        if position in known:
+            return known[position]
+        furthest = position + _LONGEST_STATEMENT
+        while stop := STOP.search(code, position, furthest):
+            position = ends.get(stop.start(), stop.end())
+            if stop[0] != b"(":
+                break
+            furthest += position - stop.end()
+        return position
+
+    for start, keyword in reversed(controls):
+        end = after_statement(after_condition(start + len(keyword)))
+        if keyword == b"if" and (more := _ELSE.match(code, end, limit)):
+            end = after_statement(more.end())
+            if code.startswith(b"if", more.end()):
+                else_ifs.add(more.end())
+        while keyword == b"try" and (more := _HANDLER.match(code, end, limit)):
+            end = after_statement(after_condition(more.end()))
+        known[start] = min(end, limit)
+    return [span for span in known.items() if span[0] not in else_ifs]

@@ -1,0 +1,98 @@
+"""Outlines Java by its brackets, in half the time that a parser takes."""
+
+import re
+
+from .brackets import count_parameters, group_ends, unclosed_end, without_text
+from .flow import add_flow
+from .outline import Definition, Outline
+
+_NAME = rb"[\w$\x80-\xff]++"
+_COMMENT_OR_LITERAL = re.compile(
+    rb'''//[^\n]*+ | /\*.*?(?:\*/|\Z) | """(?:[^"\\]++|\\.|"(?!""))*+(?:""")?
+       | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]{1,4}|\\.[^'\n]{0,5})'
+    ''',
+    re.DOTALL | re.VERBOSE,
+)
+_IMPORT = re.compile(rb"(?:import(?<!\Simport)|package(?<!\Spackage))\s[\w$.* \t\x80-\xff]{1,500}+;")
+_TYPE = re.compile(
+    rb"(class(?<![\w$.]class)|interface(?<![\w$]interface)|enum(?<![\w$]enum)|record(?<![\w$.]record))"
+    rb"\s++(?!instanceof\b)(%s)(?=(?:[^(){};=]{1,2000}+)?+[({])" % _NAME
+)
+_TYPE_HEAD_STOP = re.compile(rb"[({;]")
+_BODY_AFTER_PARAMETERS = re.compile(rb"\)[\s\[\]]*+(?:throws\s[^(){};]{1,2000}+)?\{")
+# These two read the text backwards from the parenthesis or the brace.
+_BEFORE_PARAMETERS = re.compile(rb"\s*+(%s)\s*+([\w$\x80-\xff]*+)(.?)" % _NAME, re.DOTALL)
+_BEFORE_BRACE = re.compile(rb"\s*+(%s)" % _NAME)
+_NAME_THEN_BRACE = re.compile(rb"\{(?:(?<=[\w$]\{)|(?<=[\w$\s]\s\{))")
+_STATEMENTS = {b"if", b"for", b"while", b"switch", b"catch", b"try", b"synchronized"}
+_LOOK_BACK = 300
+
+
+def read_java(source: bytes) -> Outline:
+    outline = Outline()
+    code = bytes(without_text(source, _COMMENT_OR_LITERAL, outline))
+    ends = group_ends(code, outline)
+    types = _types(code, ends)
+    first_type = min(types, default=len(code))
+    outline.imports = [found.span() for found in _IMPORT.finditer(code, 0, first_type)]
+    found = {brace: definition for brace, (_, definition) in types.items()}
+    _add_methods(code, ends, found)
+    records = {definition.name for keyword, definition in types.values() if keyword == b"record"}
+    if records or any(keyword == b"enum" for keyword, _ in types.values()):
+        _add_bare_names(code, ends, found, records)
+    outline.definitions = list(found.values())
+    add_flow(code, (outline.imports[-1][1] if outline.imports else 0, len(code)), ends, outline, "java")
+    return outline
+
+
+def _types(code: bytes, ends: dict[int, int]) -> dict[int, tuple[bytes, Definition]]:
+    """The keyword and definition of each class and the like, by its opening brace."""
+    types = {}
+    position = 0
+    while found := _TYPE.search(code, position):
+        position = found.end()
+        while (stop := _TYPE_HEAD_STOP.search(code, position)) and stop[0] == b"(":
+            position = ends.get(stop.start(), stop.end())
+        position = stop.end() if stop else len(code)
+        if stop and stop[0] == b"{":
+            end = ends.get(stop.start(), len(code))
+            types[stop.start()] = found[1], Definition(found.start(2), end, _text(found[2]), None)
+    return types
+
+
+def _add_methods(code: bytes, ends: dict[int, int], found: dict[int, Definition]) -> None:
+    """Add what has a name, parentheses and a body: methods, constructors and enum constants."""
+    type_names = {definition.name for definition in found.values()}
+    starts = dict(zip(ends.values(), ends, strict=True))
+    for head in _BODY_AFTER_PARAMETERS.finditer(code):
+        closing, brace = head.start(), head.end() - 1
+        opening = starts.get(closing + 1, 0)
+        before = _BEFORE_PARAMETERS.match(code[max(0, opening - _LOOK_BACK) : opening][::-1])
+        if not before or brace in found:
+            continue
+        word, previous_word, symbol = before[1][::-1], before[2][::-1], before[3]
+        if word in _STATEMENTS or previous_word == b"new" or (symbol == b"." and not previous_word):
+            continue
+        name = _text(word)
+        has_type = symbol != b"@" if previous_word else symbol in (b">", b"]") or before.end(2) >= _LOOK_BACK
+        parameters = count_parameters(code[opening + 1 : closing]) if has_type or name in type_names else None
+        end = ends.get(brace) or unclosed_end(code, brace, len(code))
+        found[brace] = Definition(opening - before.end(1), end, name, parameters)
+
+
+def _add_bare_names(
+    code: bytes, ends: dict[int, int], found: dict[int, Definition], records: set[str]
+) -> None:
+    """Add what has only a name and a body: compact constructors, and enum constants with no arguments."""
+    for brace in map(re.Match.start, _NAME_THEN_BRACE.finditer(code)):
+        before = _BEFORE_BRACE.match(code[max(0, brace - _LOOK_BACK) : brace][::-1])
+        if before and brace in ends and brace not in found:
+            name = _text(before[1][::-1])
+            if name in records or name[0].isupper():
+                found[brace] = Definition(
+                    brace - before.end(), ends[brace], name, 0 if name in records else None
+                )
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="replace")
