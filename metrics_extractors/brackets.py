@@ -20,7 +20,7 @@ def without_text(source: bytes, comment_or_literal: re.Pattern[bytes], outline: 
             code[start:end] = b" " * (end - start)
         else:
             outline.strings.append(span)
-            code[start:end] = b'"'.ljust(end - start)
+            code[start:end] = b'""'[: end - start].ljust(end - start)
     return code
 
 

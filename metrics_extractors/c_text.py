@@ -8,7 +8,8 @@ from .outline import Outline
 from .results import Unmeasurable
 
 _COMMENT_OR_LITERAL = re.compile(
-    rb"""//(?:[^\n\\]++|\\.)*+ | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
+    rb"""//(?:[^\n\\]++|(?<![\x80-\xff])\\.|\\)*+  # half a misread Shift-JIS character continues no line
+       | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
        | "(?<=[\W8uUL]R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)
        | "(?:[^"\\\n]++|\\.)*+"?
        | '(?:[^'\\\n]|\\.[^'\n]{0,9}|[\w\x80-\xff]{2,4})'  # no wider, for digit separators and prose

@@ -2,7 +2,7 @@
 
 from array import array
 from itertools import accumulate
-from time import thread_time
+from time import monotonic, thread_time
 
 from .results import Unmeasurable
 
@@ -36,10 +36,12 @@ class Deadline:
     """The processor time allowed for parsing a text, so a busy machine refuses nothing more than an idle one."""
 
     def __init__(self, source: bytes) -> None:
-        self._end = thread_time() + _PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source)
+        seconds = _PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source)
+        self._earliest = monotonic() + seconds  # this clock is far cheaper to read
+        self._end = thread_time() + seconds
 
     def has_passed(self) -> bool:
-        return thread_time() > self._end
+        return monotonic() > self._earliest and thread_time() > self._end
 
     def check(self) -> None:
         if self.has_passed():

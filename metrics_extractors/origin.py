@@ -12,7 +12,7 @@ _SAYS_GENERATED = re.compile(
     rb"""^[\s/*#!"';%=<(-]{0,80}+(?:
         @generated\b | auto-?generated\s*/?> | code\ generated\ .{0,200}do\ not\ edit
       | a\ bison\ parser,\ made\ by | a\ lexical\ scanner\ generated\ by\ flex
-      | generated\ (?:by|from)\ .{0,100}?\b(?:compiler|antlr|cython|django\ \d|javacc|jjtree|protoc|swig)
+      | (?-i:Generated)\ (?:by|from)\ .{0,100}?\b(?:compiler|antlr|cython|django\ \d|javacc|jjtree|protoc|swig)
       | auto-?generated\ by\b | automatically\ generated\ (?:by|from)\b
       | (?:(?:note|warning)\W{1,3})?this\ (?:file|code|class|module|source\ file)\ (?:is|was|has\ been)\ (?:an?\ )?
         (?:(?:auto(?:matically)?|machine)[- ]?generated\b|generated(?:\ (?:by|from|automatically|with|using)\b|[.,;!]|$))
@@ -38,4 +38,4 @@ def is_minified(source: bytes, line_lengths: list[int]) -> bool:
     if max(line_lengths, default=0) < _LONG_LINE:
         return False
     packed = b"".join([line for line in source.splitlines() if len(line) >= _LONG_LINE])
-    return 2 * len(packed) > len(source) and 100 * sum(map(packed.count, (b";", b"{", b"("))) > len(packed)
+    return 2 * len(packed) > len(source) and 200 * sum(map(packed.count, (b";", b"){", b"=>"))) > len(packed)

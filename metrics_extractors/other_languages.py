@@ -60,10 +60,9 @@ def _located(tokens: Iterable[str], reader: Any, source: bytes, outline: Outline
     """Pass the tokens on, noting where the comments and strings are."""
     deadline = Deadline(source)
     position = 0  # in characters, so never past the true offset
-    for count, token in enumerate(tokens):
-        if count % 128 == 0:
-            deadline.check()
+    for token in tokens:
         if not (token.isalnum() or token.isspace()):
+            deadline.check()
             is_comment = reader.get_comment_from_token(token) is not None
             if is_comment or (len(token) > 1 and token[0] in "\"'"):
                 text = token.encode()

@@ -11,9 +11,12 @@ from . import limits
 from .definitions import definition_of, scope_of
 from .outline import Outline, Span
 from .readers import GRAMMARS
+from .repairs import repaired
+from .results import Unmeasurable
 
-_CHUNK_BYTES = 16384
+_CHUNK_BYTES = 4096
 _MACRO_DEPTH = 4
+_MOSTLY_ERRORS = 0.9
 _CATCH_ALL = re.compile(rb"(?:case\s+)?(?:_|default|else)\s*(?::|=>|->)|default\b|@unknown")
 _CODE_IN_MACRO = re.compile(rb"\b(?:fn|if|for|while|match) |&&|\|\|")
 # Imports that are ordinary calls: matching the text is far cheaper than a query that visits every call.
@@ -37,13 +40,37 @@ def _tools(grammar: str) -> tuple[Language, Query]:
     return language, Query(language, patterns)
 
 
-def read_tree(
-    source: bytes, grammar: str, outline: Outline | None = None, base: int = 0, depth: int = 0
-) -> Outline:
+def read_tree(source: bytes, grammar: str, outline: Outline | None = None, base: int = 0) -> Outline:
     """Outline `source`, or add it to `outline` as the part of a file that starts at `base`."""
     outline = outline or Outline()
-    root = _parse(source, grammar)
-    found = QueryCursor(_tools(grammar)[1]).captures(root)
+    deadline = limits.Deadline(source)
+    root = _parse(source, grammar, deadline)
+    errors = _errors(root)
+    if errors and (repair := repaired(source, grammar)) != (source, grammar):
+        other = _parse(*repair, deadline)
+        if _size(other_errors := _errors(other)) < _size(errors):
+            root, errors, grammar = other, other_errors, repair[1]
+    _add_captures(root, source, grammar, outline, base, deadline)
+    if errors:
+        if not outline.definitions and not base and _size(errors) > _MOSTLY_ERRORS * len(source):
+            raise Unmeasurable(f"not understood as {grammar}")
+        outline.errors += [
+            (base + start, base + end) for start, end in errors if _MAY_DEFINE.search(source, start, end)
+        ]
+    return outline
+
+
+def _add_captures(
+    root: Node,
+    source: bytes,
+    grammar: str,
+    outline: Outline,
+    base: int,
+    deadline: limits.Deadline,
+    depth: int = 0,
+) -> None:
+    found = QueryCursor(_tools(grammar)[1]).captures(root, progress_callback=lambda _: deadline.has_passed())
+    deadline.check()
 
     def spans(capture: str) -> list[Span]:
         return [(base + node.start_byte, base + node.end_byte) for node in found.get(capture, ())]
@@ -66,22 +93,16 @@ def read_tree(
     for start, end in spans("macro") if depth < _MACRO_DEPTH else ():
         body = source[start - base : end - base]
         if _CODE_IN_MACRO.search(body):
-            read_tree(body + b";", grammar, outline, start, depth + 1)
-    if root.has_error and not depth:  # a macro's body need not be valid code
-        outline.errors += [(base + start, base + end) for start, end in _harmful_errors(root, source)]
-    return outline
+            body += b";"  # makes a statement of `(a && b)`
+            _add_captures(_parse(body, grammar, deadline), body, grammar, outline, start, deadline, depth + 1)
 
 
-def _parse(source: bytes, grammar: str) -> Node:
-    deadline = limits.Deadline(source)
-
+def _parse(source: bytes, grammar: str, deadline: limits.Deadline) -> Node:
     def chunk(offset: int, _point: object) -> bytes:
         # Ending the input early is how a parse is stopped.
         return b"" if deadline.has_passed() else source[offset : offset + _CHUNK_BYTES]
 
-    root = Parser(_tools(grammar)[0]).parse(chunk).root_node
-    deadline.check()
-    return root
+    return Parser(_tools(grammar)[0]).parse(chunk).root_node
 
 
 def _is_else_if(source: bytes, start: int) -> bool:
@@ -89,14 +110,17 @@ def _is_else_if(source: bytes, start: int) -> bool:
     return source.endswith(b"else ", 0, start) and source.startswith(b"if", start)
 
 
-def _harmful_errors(root: Node, source: bytes) -> list[Span]:
-    """The errors that hold what looks like the start of a function."""
+def _errors(root: Node) -> list[Span]:
     errors = []
-    pending = [root]
+    pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
         if node.is_error:
             errors.append(node.byte_range)
         else:
             pending += [child for child in node.children if child.has_error]
-    return [span for span in errors if _MAY_DEFINE.search(source, *span)]
+    return errors
+
+
+def _size(spans: list[Span]) -> int:
+    return sum(end - start for start, end in spans)

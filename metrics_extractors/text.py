@@ -16,8 +16,7 @@ def decode(data: bytes) -> str:
 def _decode_other(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to import, and seldom needed
 
-    # Source code is full of symbols, which the default threshold takes for a wrong guess.
-    return str(from_bytes(data, threshold=1.0).best() or data.decode(errors="replace"))
+    return str(from_bytes(data).best() or data.decode(errors="replace"))
 
 
 def _with_line_feeds(text: str) -> str:

@@ -1,0 +1,57 @@
+"""Each file in cases/ states, on the line of each function's name, what measuring it must give."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from support import SHARED, needs_shared
+
+from sdp_hook.metrics_extractors.languages import language_of
+from sdp_hook.metrics_extractors.measure import measure
+
+CASES = sorted(Path(__file__).with_name("cases").glob("*.case"))
+EXPECTATION = re.compile(r" expect (.*)")
+
+
+def summary(function):
+    metrics = function.metrics
+    return (
+        f"{function.qualified_name}: lines {function.end - function.start + 1}, mccabe {metrics.cyclomatic}, "
+        f"nesting {metrics.nesting}, parameters {metrics.parameters}"
+    )
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_case(case):
+    lines = case.read_text(encoding="utf-8").splitlines()
+    expected = [(n, found[1]) for n, line in enumerate(lines, 1) if (found := EXPECTATION.search(line))]
+    result = measure(case.read_bytes(), language_of(case.stem))
+    assert expected
+    assert [(function.start, summary(function)) for function in result.functions] == expected
+    assert not result.warning
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_encodings_and_line_ends_change_nothing(case):
+    text, language = case.read_text(encoding="utf-8"), language_of(case.stem)
+    clean = measure(text.encode(), language)
+    for line_end, encoding in [
+        ("\r\n", "utf-8-sig"),
+        ("\r", "utf-8"),
+        ("\r\n", "utf-16"),
+        ("\n", "utf-16-be"),
+    ]:
+        assert measure(text.replace("\n", line_end).encode(encoding), language) == clean
+    assert measure(text.rstrip().encode(), language) == clean
+
+
+@needs_shared
+def test_shared_cases():
+    for name, expected in json.loads((SHARED / "cases/expected.json").read_text()).items():
+        functions = measure((SHARED / "cases" / name).read_bytes(), language_of(name)).functions
+        found = [
+            {"name": each.name, "start": each.start, "end": each.end, "cyclomatic": each.metrics.cyclomatic}
+            for each in functions
+        ]
+        assert found == expected, name
