@@ -23,12 +23,15 @@ NO_SIGN, LITTLE_SIGN = _UNSTATED = ("no sign of a fix", "too little sign of a fi
 
 _CONVENTIONAL = re.compile(r"(\w+)(?:\(([^()]*)\))?!?: ")
 _FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
-_OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "release", "deps"})
+_OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "perf", "release", "deps"})
+_CHORE_TYPES = frozenset({"chore", "test", "tests", "ci", "build"})  # fixes only when they say so
 _HARMLESS_SCOPES = frozenset({"doc", "docs", "readme", "lint", "typo", "typos", "deps", "changelog"})
+_NO_EVIDENCE = ("cosmetic", "docs", "test", "feature", "upkeep", "condition")
+_BODY_TROUBLE = ("body:bug", "body:symptom", "body:wrong", "body:fix", "body:failure", "trailer:cc")
+_FAULT_WORDS = {word for word, family in FAMILY_OF.items() if family not in _NO_EVIDENCE}
 _REVERT = re.compile(r'revert(?:s|ed|ing)?(?:\([^()]*\))?:? +"?', re.I)
 _CUE_PHRASES = {
     "closes:fix": "says it fixes an issue",
-    "trailer:fixes": "has a Fixes: trailer",
     "trailer:bug": "has a Bug: trailer",
     "trailer:closes-bug": "has a Closes-Bug: trailer",
     "trailer:reported-by": "has a Reported-by: trailer",
@@ -90,7 +93,7 @@ def _judge_change(weights: Weights, subject: str, body: str) -> Verdict:
 def _judge_revert(undone: str) -> Verdict:
     if _REVERT.match(undone):
         return Verdict(False, 0.2, "reapplies a reverted change")
-    cues = read_wording(undone, "").cues
+    cues = read_wording(undone).cues
     if cues & {"cosmetic fix", "first:docs"} or undone.lower().startswith(("bump", "release", "chore")):
         return Verdict(False, 0.2, "reverts upkeep")
     return Verdict(True, 0.6, "reverts a change")
@@ -100,7 +103,7 @@ def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
     """The verdict on a message that says outright what it is."""
     typed = _CONVENTIONAL.match(subject)
     kind, scope = (typed[1].lower(), (typed[2] or "").lower()) if typed else ("", "")
-    if kind in _OTHER_TYPES:
+    if kind in _OTHER_TYPES or (kind in _CHORE_TYPES and "fix" not in wording.cues):
         return Verdict(False, 0.03, f'type "{kind}"')
     if "cosmetic fix" in wording.cues or (kind in _FIX_TYPES and scope in _HARMLESS_SCOPES):
         return Verdict(False, 0.08, "only typos, docs or lint")
@@ -112,6 +115,10 @@ def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
         if "ticked:fix" in wording.cues:
             return Verdict(True, 0.9, "template is ticked as a bug fix")
         return Verdict(False, 0.1, "template is ticked as a feature")
+    if "new test" in wording.cues:
+        return Verdict(False, 0.08, "adds a test")
+    if "plain feature" in wording.cues and wording.cues.isdisjoint(_BODY_TROUBLE):
+        return Verdict(False, 0.04, "adds something, and names no fault")
     return None
 
 
@@ -135,10 +142,9 @@ def _strongest_sign(weights: Weights, wording: Wording) -> str:
         ("subject", "", wording.subject, weights.subject),
         ("body", "body:", wording.body, weights.body),
     ):
-        signs += [
-            (own.get(term, 0.0) + weights.cues.get(prefix + FAMILY_OF[term], 0.0), f'{place} says "{term}"')
-            for term in terms & FAMILY_OF.keys()
-        ]
+        for term in terms & _FAULT_WORDS:
+            weight = own.get(term, 0.0) + weights.cues.get(prefix + FAMILY_OF[term], 0.0)
+            signs.append((weight, f'{place} says "{term.lstrip("^ ")}"'))
     weight, sign = max(signs, default=(0.0, ""))
     return sign if weight > 0 else "worded like a fix"
 
@@ -174,12 +180,12 @@ def _judge_request(weights: Weights, merge: Merge) -> Verdict | None:
     title = _judge_change(weights, *split_message(merge.description)) if merge.description else None
     if title and title.why not in _UNSTATED:
         return title
-    cues = read_wording(merge.branch, "").cues
+    cues = read_wording(merge.branch).cues
     if cues & {"fix", "bug", "symptom"} and not cues & {"cosmetic", "docs"}:
         return Verdict(True, 0.8, f'branch "{merge.branch}"')
     return title
 
 
 def _accompanies(subject: str) -> bool:
-    cues = read_wording(subject, "").cues
+    cues = read_wording(subject).cues
     return bool(cues & {"test", "docs", "cosmetic"}) and "symptom" not in cues

@@ -1,4 +1,4 @@
-"""A repository's own word on what is a fix: corrections, then its tracker, then patterns, then the message."""
+"""Decides what is a fix: by corrections, then the tracker, then patterns, then the message."""
 
 import re
 import zlib

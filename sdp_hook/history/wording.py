@@ -13,112 +13,134 @@ _MESSAGE_CHARACTERS = 8000
 
 _SEPARATORS = (string.punctuation.replace("'", "") + string.digits).encode()
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_CUE_WORDS = frozenset(FAMILY_OF)
+_BODY_CUES = {word: "body:" + family for word, family in FAMILY_OF.items()}
 
-# Each of these starts with a literal, which lets the search skip ahead: they run on every commit.
-_TRAILER = re.compile(
-    r"\n([a-z]+(?:-[a-z]+)+|cc|fixes|link|refs?|bug|reviewers?|differential revision) ?:(.*)"
+# Most of these start with a literal, which lets the search skip ahead: they run on every commit.
+_TRAILER = re.compile(r"\n([a-z]++(?:-[a-z]++)++|cc|fixes|link|refs?|bug|reviewers?|pulled by) ?:(.*)")
+_TEMPLATE = re.compile(r"\n[ \t]*+(?:[-*] ?\[ ?x?\]|#{1,6} |\*\*).*")
+_ANSWER = re.compile(
+    r"(?:\[x\] |type of pr is (?:it|this)\?|/kind )\W{0,9}(bug|hot ?fix|fix\b|(?:new )?feature)(.*)"
 )
-_TEMPLATE = re.compile(r"\n[ \t]*(?:[-*] ?\[ ?\]|#{1,6} |\*\*).*")
-_TICKED = re.compile(r"\[x\] *\W*(bug ?fix|bug\b|fix\b|(?:new )?feature)")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_TEST_PLAN = re.compile(
-    r"\n\W{0,8}(?:test plan|checklist|how (?:has|should|was) this (?:been |be )?\w* ?tested)"
-)
-_CLOSING = re.compile(
-    r"\b(fix|clos|resolv)(?:e[sd]?)?:? (?:issue |bug )?(?:[\w./-]{0,80}#|gh-|https?://\S+/)\d"
-)
+_TEST_PLAN = re.compile(r"\n\W{0,8}(?:test plan|checklist)")
+_ISSUE = r"(?:e[sd]?)?:? (?:issue )?(?:[\w./-]{0,80}#|gh-|https?://\S{1,200}/)\d+"
+_CLOSINGS = {verb: re.compile(rf"{verb}(?<!\w{verb}){_ISSUE}") for verb in ("fix", "clos", "resolv")}
 _HASH = re.compile(r"\s*(?:commit )?([0-9a-f]{7,64})\b")
 _LINK = re.compile(r"http\S+")
-_TICKET = re.compile(r"\b[A-Z][A-Z0-9]+-\d")
+_TICKET = re.compile(r"[A-Z]{2}\d?-\d")
 _CJK_FIX = re.compile("修复|修正|수정")
+_FIXED_AS_ADJECTIVE = re.compile(
+    r"fixed(?:-|(?<=[a-z] fixed) )(?:point|width|size|length|rate|delay|number|seed|port|position|set)"
+)
 
 # The words that end "the thing fixed": in "fix typo in parser", it is a typo.
-_PHRASE_ENDS = frozenset(
-    "in for of on to from with when that which and at by after about reported found introduced".split()
-)
-_VAGUE = frozenset("error errors issue issues problem problems mistake mistakes violation violations".split())
+_PHRASE_END = re.compile(r"in|for|of|on|to|from|with|when|that|which|and|at|by|after|about|around|found")
+_VAGUE = re.compile(r"(?:error|issue|problem|mistake|violation|finding|failure|link|example|file)s?|again")
 _HARMLESS = ("cosmetic", "docs")
+_REPAIRS = {"fix", "correct"}
+_TROUBLE = {"bug", "symptom", "wrong"}
 
 
 class Wording(NamedTuple):
-    subject: set[str]  # words and pairs of words
+    subject: set[str]  # words, and pairs of them; "^" stands before the first
     body: set[str]  # words
     cues: set[str]
     blamed: list[str]  # hashes in Fixes: trailers
 
 
-def words_of(lowered: str) -> list[str]:
+def read_wording(subject: str, body: str = "") -> Wording:
+    cues: set[str] = set()
+    blamed: list[str] = []
+    words = _subject_words(subject[:_SUBJECT_CHARACTERS], cues)
+    terms = {*words, *map(" ".join, zip(["^", *words], words, strict=False))}
+    cues.update(map(FAMILY_OF.__getitem__, terms & _CUE_WORDS))
+    if words and (first := FAMILY_OF.get(words[0]) or FAMILY_OF.get("^ " + words[0])):
+        cues.add("first:" + first)
+    body_words = set(_words(_prose(body, cues, blamed))) if body else set()
+    cues.update(map(_BODY_CUES.__getitem__, body_words & _CUE_WORDS))
+
+    if not cues & _REPAIRS:
+        if "body:fix" in cues:
+            cues.add("fix in body only")
+    elif not cues.isdisjoint(_HARMLESS) and _repairs_only_looks(words, "symptom" in cues):
+        cues.add("cosmetic fix")
+    if "first:feature" in cues and not cues & _REPAIRS and "test" in map(FAMILY_OF.get, words[1:5]):
+        cues.add("new test")
+    elif "first:feature" in cues and not cues & (_REPAIRS | _TROUBLE | {"absence", "guard"}):
+        cues.add("plain feature")
+    return Wording(terms, body_words, cues, blamed)
+
+
+def _words(lowered: str) -> list[str]:
     return lowered.encode(errors="replace").translate(_TO_SPACES).decode().split()
 
 
-def read_wording(subject: str, body: str) -> Wording:
-    subject = subject[:_SUBJECT_CHARACTERS]
-    cues = {"ticket"} if _TICKET.search(subject) else set()
+def _subject_words(subject: str, cues: set[str]) -> list[str]:
+    if _TICKET.search(subject):
+        cues.add("ticket")
     subject = subject.lower()
-    if len(body) > _MESSAGE_CHARACTERS:
-        body = body[: _MESSAGE_CHARACTERS // 2] + body[-_MESSAGE_CHARACTERS // 2 :]
-    body = body.lower()
-    blamed: list[str] = []
-    body_words: set[str] = set()
-    if "#" in subject:
-        cues.update("subject closes:" + verb for verb in _CLOSING.findall(subject))
-    if body:
-        body_words = set(words_of(_prose("\n" + body, cues, blamed)))
-        cues.update("body:" + FAMILY_OF[word] for word in body_words & FAMILY_OF.keys())
-
-    if "http" in subject:
-        subject = _LINK.sub(" ", subject)
+    if "#" in subject or "://" in subject:
+        subject = _LINK.sub(" ", _without_closings(subject, cues))
+    if "fixed" in subject:
+        subject = _FIXED_AS_ADJECTIVE.sub(" ", subject)
     if not subject.isascii():
-        subject = _CJK_FIX.sub(r" \g<0> ", subject).replace("’", "'").replace("🐛", " bug ")
-    words = words_of(subject)
-    terms = {*words, *map(" ".join, zip(["^", *words], words, strict=False))}
-    families = {FAMILY_OF[term] for term in terms & FAMILY_OF.keys()}
-    cues |= families
-    if words and words[0] in FAMILY_OF:
-        cues.add("first:" + FAMILY_OF[words[0]])
-    if "fix" not in families and "correct" not in families:
-        if "body:fix" in cues:
-            cues.add("fix in body only")
-    elif "symptom" not in families and _repairs_only_looks(words):
-        cues -= {"fix", "correct", "first:fix", "first:correct"}
-        cues.add("cosmetic fix")
-    return Wording(terms, body_words, cues, blamed)
+        subject = _CJK_FIX.sub(r" \g<0> ", subject).replace("’", "'").replace("🐛", " fix ")
+    words = _words(subject)
+    # What follows a leading ticket key is the real first word.
+    return words[1:] if "ticket" in cues and words and f"{words[0]}-" in subject[:20] else words
+
+
+def _without_closings(text: str, cues: set[str]) -> str:
+    """Features close issues too, so "Fixes #12" is a cue of its own and not the word "fixes"."""
+    for verb, pattern in _CLOSINGS.items():
+        if verb in text:
+            text, count = pattern.subn(" ", text)
+            if count:
+                cues.add("closes:" + verb)
+    return text
 
 
 def _prose(body: str, cues: set[str], blamed: list[str]) -> str:
     """What the author wrote, without trailers and templates, whose meaning goes to `cues` and `blamed`."""
+    if len(body) > _MESSAGE_CHARACTERS:
+        body = body[: _MESSAGE_CHARACTERS // 2] + body[-_MESSAGE_CHARACTERS // 2 :]
+    body = "\n" + body.lower().lstrip()
     if "<!--" in body:
         body = _HIDDEN.sub("", body)
-    if "[x]" in body:
-        cues.update("ticked:" + ("feature" if "feature" in box else "fix") for box in _TICKED.findall(body))
-    for line in body.split("\n") if "#" in body or "://" in body or "gh-" in body else ():
-        if "fix" in line or "clos" in line or "resolv" in line:
-            cues.update("closes:" + verb for verb in _CLOSING.findall(line))
-    prose, *trailers = _TRAILER.split(body)
-    for key, value, following in zip(trailers[::3], trailers[1::3], trailers[2::3], strict=True):
-        prose += following
+    if "[x]" in body or "type of pr" in body or "/kind" in body:
+        for answer, rest in _ANSWER.findall(body):
+            if "|" not in rest:  # a list of choices that nobody chose from
+                cues.add("ticked:feature" if "feature" in answer else "ticked:fix")
+    prose, *trailers = _TRAILER.split(_without_closings(body, cues))
+    for key, value in zip(trailers[::3], trailers[1::3], strict=True):
         if key == "fixes" and (named := _HASH.match(value)):
             blamed.append(named[1])
-        elif key in ("fixes", "bug", "closes-bug", "reported-by") or (key == "cc" and "stable" in value):
+        elif key == "fixes":
+            cues.add("closes:fix")
+        elif key in ("bug", "closes-bug", "reported-by") or (key == "cc" and "stable" in value):
             cues.add("trailer:" + key)
+    prose = (prose + "".join(trailers[2::3]))[: 2 * _BODY_CHARACTERS]
+    if prose.startswith("\n* "):  # a squashed pull request, whose later commits answer its review
+        prose = "\n" + prose[3:].partition("\n* ")[0]
     prose = _TEMPLATE.sub("", prose)[:_BODY_CHARACTERS]
     if plan := _TEST_PLAN.search(prose):
         prose = prose[: plan.start()]
     return _LINK.sub(" ", prose) if "http" in prose else prose
 
 
-def _repairs_only_looks(words: list[str]) -> bool:
+def _repairs_only_looks(words: list[str], names_symptom: bool) -> bool:
     """Whether all that the subject says it fixes is typos, documentation, lint or the like."""
-    families = [FAMILY_OF.get(word) for word in words]
-    if "cosmetic" not in families and "docs" not in families:
+    if names_symptom:
         return False
+    families = [FAMILY_OF.get(word) for word in words]
+    in_docs = families[0] == "docs" or (families[-1] == "docs" and "in" in words[-4:])
     for at, family in enumerate(families):
-        if family in ("fix", "correct"):
-            end = next((i for i in range(at + 1, len(words)) if words[i] in _PHRASE_ENDS), len(words))
+        if family in _REPAIRS and not in_docs:
+            end = next((i for i in range(at + 1, len(words)) if _PHRASE_END.fullmatch(words[i])), len(words))
             # The last word of the phrase is the thing itself: "fix comment parsing" is a real fix.
-            head = next((i for i in range(end - 1, at, -1) if words[i] not in _VAGUE), at - 1)
-            in_docs = families[0] == "docs" or (families[-1] == "docs" and "in" in words[-4:])
+            head = next((i for i in range(end - 1, at, -1) if not _VAGUE.fullmatch(words[i])), at - 1)
             misspelt = any(word.startswith(("typo", "spelling")) for word in words[at:end])
-            if not (in_docs or misspelt or (head >= 0 and families[head] in _HARMLESS)):
+            if not (misspelt or (head >= 0 and families[head] in _HARMLESS)):
                 return False
     return True

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+import typer
+
+from sdp_hook.commands.options import ConfigFile, TableFormat
+
+
+def command(
+    rev: Annotated[str, typer.Argument(metavar="[REV]", help="List the commits behind this one.")] = "HEAD",
+    since: Annotated[
+        str, typer.Option(metavar="DATE|all", help="A date, a span back from REV, or all.")
+    ] = "1 year",
+    causes: Annotated[bool, typer.Option("--causes", help="Trace each fix to its likely cause.")] = False,
+    output_format: TableFormat = "terminal",
+    config: ConfigFile = None,
+) -> None:
+    """Show which commits count as fixes, and why.
+
+    \b
+    Examples:
+      sdp history
+      sdp history v2.0 --since 2024-01-31
+      sdp history --since "3 months" --causes
+      sdp history --since all --format csv > commits.csv
+    """
+    from sdp_hook.history.audit import audit
+    from sdp_hook.reports.history import show
+    from sdp_hook.workspace import open_workspace
+
+    show(audit(open_workspace(config_file=config), rev, since, causes), output_format)
