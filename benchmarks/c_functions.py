@@ -1,6 +1,7 @@
 """Compare the C and C++ functions that sdp, tree-sitter and lizard find with those of Universal Ctags.
 
-A function counts as the same when its last line is, and its first is within three lines.
+A function counts as the same when its last line is, and its first is within three lines. "Alone" counts
+the additions whose last line no other reader reports.
 Needs `ctags`, tree-sitter-c and tree-sitter-cpp.
 
 Usage: python benchmarks/c_functions.py FOLDER...
@@ -57,15 +58,19 @@ def compare(folder: Path) -> None:
     reference = by_ctags(paths)
     missed: Counter[str] = Counter()
     extra: Counter[str] = Counter()
+    alone: Counter[str] = Counter()
     for path in paths:
         expected = reference[str(path)]
-        for reader, found in by_each_reader(path, language_of(path.name) or "").items():
+        readers = by_each_reader(path, language_of(path.name) or "")
+        votes = Counter(end for found in (expected, *readers.values()) for end in found)
+        for reader, found in readers.items():
+            alone[reader] += sum(votes[end] == 1 for end in found)
             same = sum(abs(start - expected.get(end, -9)) <= 3 for end, start in found.items())
             missed[reader] += len(expected) - same
             extra[reader] += len(found) - same
     print(f"{folder.name}: ctags finds {sum(map(len, reference.values())):,}")
     for reader in missed:
-        print(f"  {reader:12} misses {missed[reader]:5,}  adds {extra[reader]:5,}")
+        print(f"  {reader:12} misses {missed[reader]:5,}  adds {extra[reader]:5,}  alone {alone[reader]:5,}")
 
 
 if __name__ == "__main__":

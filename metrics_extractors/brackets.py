@@ -2,7 +2,7 @@
 
 import re
 
-from .outline import Outline
+from sdp_hook.metrics_extractors.outline import Outline
 
 STOP = re.compile(rb"[;({}]")
 _INNERMOST_GROUP = re.compile(rb"\([^()]*\)|\{[^{}]*\}|<[^<>]*>")

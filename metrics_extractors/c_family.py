@@ -1,15 +1,15 @@
 """Outlines C and C++ by their brackets.
 
-Unexpanded macros derail a full parser, but they seldom unbalance brackets. docs/metrics.md has the comparison.
+Macros derail a full parser, but they seldom unbalance brackets. docs/metrics.md has the comparison.
 """
 
 import re
 
-from .brackets import STOP, group_ends, unclosed_end
-from .c_heads import read_head, read_old_style_head
-from .c_text import plain_code
-from .flow import add_flow
-from .outline import Outline, Span
+from sdp_hook.metrics_extractors.brackets import STOP, group_ends, unclosed_end
+from sdp_hook.metrics_extractors.c_heads import read_head, read_old_style_head
+from sdp_hook.metrics_extractors.c_text import plain_code
+from sdp_hook.metrics_extractors.flow import add_flow
+from sdp_hook.metrics_extractors.outline import Outline, Span
 
 _MORE_INITIALIZERS = re.compile(rb"\s*+(?:[,{]|\.\.\.)")
 _HANDLER = re.compile(rb"\s*+catch\s*+\([^{};]*+(?=\{)")
@@ -21,7 +21,7 @@ def read_c_family(source: bytes, language: str) -> Outline:
     outline = Outline()
     code = plain_code(source, outline)
     ends = group_ends(code, outline)
-    bodies = _read_declarations(code, (0, len(code)), ends, outline)
+    bodies = _read_declarations(code, (0, len(code)), ends, outline, language == "cpp")
     for body in bodies:
         add_flow(code, body, ends, outline, language)
     pending = bodies if language == "cpp" else []
@@ -29,12 +29,14 @@ def read_c_family(source: bytes, language: str) -> Outline:
         position, end = pending.pop()
         while local := _LOCAL_CLASS.search(code, position, end):
             position = min(ends.get(local.end(), end), end)
-            pending += _read_declarations(code, (local.start(), position), ends, outline)
+            pending += _read_declarations(code, (local.start(), position), ends, outline, is_cpp=True)
     return outline
 
 
-def _read_declarations(code: bytes, span: Span, ends: dict[int, int], outline: Outline) -> list[Span]:
-    """Add the functions and classes in `span`, and return the stretches of it that are statements or values."""
+def _read_declarations(
+    code: bytes, span: Span, ends: dict[int, int], outline: Outline, is_cpp: bool
+) -> list[Span]:
+    """Add the functions and classes in `span`, and return the parts that are statements or values."""
     position, limit = span
     bodies = []
     statements = [position]  # where each declaration since the last brace starts
@@ -52,7 +54,7 @@ def _read_declarations(code: bytes, span: Span, ends: dict[int, int], outline: O
                 classes.pop()
             start = statements[-1]
             if code[start:offset].strip():
-                head = read_head(code, start, offset, ends, classes[-1][1] if classes else "")
+                head = read_head(code, start, offset, ends, classes[-1][1] if classes else "", is_cpp)
             else:
                 head = read_old_style_head(code, statements)
             if head.kind == "scope":

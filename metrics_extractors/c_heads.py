@@ -3,20 +3,21 @@
 import re
 from typing import NamedTuple
 
-from .brackets import count_parameters
-from .outline import Definition
+from sdp_hook.metrics_extractors.brackets import count_parameters
+from sdp_hook.metrics_extractors.outline import Definition
 
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+|::|->|<<|[<>=!]=|\[\[[^\[\]]*+\]\]|\S")
 _OPERATOR_NAME = re.compile(rb"operator\s*(?:\(\s*\)\s*|[^(){};]{1,200}+)(?=\()")
 _INNER_NAME = re.compile(rb"\((?:\s*+(?:[*&(]|const\b|\w++\s*+(?:::|(?=\*))))++\s*+(\w++)\s*+(?=\()")
 _NAME_IN_PARENTHESES = re.compile(rb"\(\s*+(\w++)\s*+\)\s*+(?=\()")
-_OLD_STYLE = re.compile(rb"\b(\w++)\s*+(\([\w\s,]++\))\s*+\w")
+_OLD_STYLE = re.compile(rb"\b(\w++)\s*+(\([\w\s,]++\))[\s()]*+\w")
 _SIMPLE_ARGUMENTS = re.compile(rb"\([\w\s,]{1,200}\)")
 _SCOPES = {b"class", b"struct", b"union", b"enum", b"namespace"}
+_CPP_ONLY = frozenset(b"catch class explicit final namespace operator requires template throw".split())
 _LABELS = {b"public", b"protected", b"private", b"signals", b"slots", b"Q_SIGNALS", b"Q_SLOTS"}
 _NOT_NAMES = frozenset(
-    b"__attribute__ __attribute __declspec __asm__ __typeof__ _Alignas _Atomic _Pragma alignas asm catch char "
-    b"const decltype explicit final for if int long noexcept requires return sizeof switch throw typeof "
+    b"__attribute__ __attribute __declspec __asm__ __typeof__ _Alignas _Atomic _Pragma alignas asm catch "
+    b"char const decltype explicit final for if int long noexcept requires return sizeof switch throw typeof "
     b"unsigned void while".split()
 )
 
@@ -37,8 +38,8 @@ class _Call(NamedTuple):
     has_type: bool
 
 
-def read_head(code: bytes, start: int, end: int, ends: dict[int, int], class_name: str) -> Head:
-    tokens = _tokens(code, start, end, ends)
+def read_head(code: bytes, start: int, end: int, ends: dict[int, int], class_name: str, is_cpp: bool) -> Head:
+    tokens = _tokens(code, start, end, ends, is_cpp)
     if _ends_in_requires_expression([token for _, token in tokens[-3:]]):
         return Head("constraint")
     calls: list[_Call] = []
@@ -68,7 +69,7 @@ def read_head(code: bytes, start: int, end: int, ends: dict[int, int], class_nam
 
 
 def read_old_style_head(code: bytes, statements: list[int]) -> Head:
-    """K&R: the declarations of the parameters, each with a semicolon, stand between the name and the brace."""
+    """K&R: declarations of the parameters, with semicolons, stand between the name and the brace."""
     for start, end in zip(statements[-2:-40:-1], statements[:-39:-1], strict=False):
         if found := _OLD_STYLE.search(code, start, end):
             name = found[1].decode()
@@ -83,15 +84,20 @@ def _ends_in_requires_expression(last: list[bytes]) -> bool:
     return last[-1:] == [b"requires"]
 
 
-def _tokens(code: bytes, position: int, end: int, ends: dict[int, int]) -> list[tuple[int, bytes]]:
+def _tokens(
+    code: bytes, position: int, end: int, ends: dict[int, int], is_cpp: bool
+) -> list[tuple[int, bytes]]:
     """Offsets and tokens. A group in parentheses is one token; template arguments and attributes are none."""
     tokens: list[tuple[int, bytes]] = []
     angles: list[int] = []
+    after_angles = 0
     while found := _TOKEN.search(code, position, end):
         start, position = found.span()
         token = found[0]
         if token in b"({":
             position = ends.get(start, position)
+        elif not is_cpp and token in _CPP_ONLY:
+            token += b" "  # an ordinary name, now equal to no keyword
         elif token == b"operator" and (operator := _OPERATOR_NAME.match(code, start, end)):
             token, position = b" ".join(operator[0].split()), operator.end()
         elif token == b"<":
@@ -99,13 +105,15 @@ def _tokens(code: bytes, position: int, end: int, ends: dict[int, int]) -> list[
                 angles.append(len(tokens))
             continue
         elif token == b">" and angles:
-            del tokens[angles.pop() :]
+            after_angles = angles.pop()
+            del tokens[after_angles:]
             if tokens and tokens[-1][1] == b"template":
                 tokens.pop()
             continue
         if not token.startswith(b"[["):
             tokens.append((start, token))
-    return tokens
+    # A `<` left open was a comparison in a template's parameters, which ended at the last `>`.
+    return tokens[after_angles:] if angles and angles[0] <= after_angles else tokens
 
 
 def _call_at(
@@ -141,7 +149,7 @@ def _function(calls: list[_Call], class_name: str) -> Definition:
         reversed(calls),
         key=lambda each: (not each.name.isupper(), not each.name.startswith(b"__"), each.has_type),
     )
-    name = call.name.decode(errors="replace")
+    name = call.name.strip().decode(errors="replace")
     is_macro = name.isupper() and not call.has_type and name.lstrip("~") != class_name
     if is_macro and _SIMPLE_ARGUMENTS.fullmatch(call.arguments):  # `TEST(Queue, Drains)` is its own name
         return Definition(call.start, 0, name + " ".join(call.arguments.decode().split()), 0)

@@ -2,10 +2,10 @@
 
 import re
 
-from .brackets import without_text
-from .limits import MAX_BRACKET_DEPTH
-from .outline import Outline
-from .results import Unmeasurable
+from sdp_hook.metrics_extractors.brackets import without_text
+from sdp_hook.metrics_extractors.limits import MAX_BRACKET_DEPTH
+from sdp_hook.metrics_extractors.outline import Outline
+from sdp_hook.metrics_extractors.results import Unmeasurable
 
 _COMMENT_OR_LITERAL = re.compile(
     rb"""//(?:[^\n\\]++|(?<![\x80-\xff])\\.|\\)*+  # half a misread Shift-JIS character continues no line

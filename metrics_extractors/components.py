@@ -2,8 +2,8 @@
 
 import re
 
-from .outline import Outline
-from .syntax import read_tree
+from sdp_hook.metrics_extractors.outline import Outline
+from sdp_hook.metrics_extractors.syntax import read_tree
 
 _SCRIPT_OR_COMMENT = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<script\b((?:"[^"]{0,500}"|[^<>"]){0,500}+)(?<!/)>(.*?)(?:</script\s*>|\Z)""",

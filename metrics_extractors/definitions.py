@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from .outline import Definition
+from sdp_hook.metrics_extractors.outline import Definition
 
 # JavaScript gives a function the name that it is bound to: the fields that hold the name and the function.
 _BINDINGS = {
@@ -53,7 +53,7 @@ def definition_of(node: Node, source: bytes, base: int) -> Definition | None:
         name, value = map(node.child_by_field_name, _BINDINGS[kind])
         if not (name and value) or value.type not in _FUNCTION_VALUES or value.child_by_field_name("name"):
             return None
-        if name.type == "subscript_expression":
+        if name.type in ("array_pattern", "object_pattern", "subscript_expression"):
             return None
         name, function = name.child_by_field_name("property") or name, value
     elif not _has_body(node, kind, source):

@@ -5,7 +5,7 @@ from math import log2
 from radon.complexity import cc_rank
 from radon.metrics import mi_compute, mi_rank
 
-from .results import Metrics
+from sdp_hook.metrics_extractors.results import Metrics
 
 _STROUD_NUMBER = 18  # Halstead's mental discriminations a second
 _VOLUME_PER_BUG = 3000

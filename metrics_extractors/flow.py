@@ -3,15 +3,15 @@
 import re
 from functools import cache
 
-from .brackets import STOP
-from .outline import Outline, Span
+from sdp_hook.metrics_extractors.brackets import STOP
+from sdp_hook.metrics_extractors.outline import Outline, Span
 
 _KEYWORDS = {
     "c": b"if for while case switch do",
     "cpp": b"if for while case switch do try catch and or",
     "java": b"if for while case switch do try catch",
 }
-_JAVA_GUARD = rb"when(?<=[\w)] when)(?=\s)"
+_JAVA_GUARD = rb"when(?<=[\w)] when)(?<!return when)(?=\s)"
 _NO_WILDCARD = rb"(?!\s*+(?:[>,]|extends\b|super\b(?!\.)))"
 _CONTROLS = {b"if", b"for", b"while", b"switch", b"do", b"try"}
 _NO_DECISION = {b"switch", b"do", b"try"}
@@ -25,7 +25,7 @@ _NO_OPERAND_FOLLOWS = re.compile(rb"&&\s*+(?:[>),;{\[]|\.\.\.|\w++\s*+=(?!=))")
 _NO_OPERAND_PRECEDES = re.compile(
     b"|".join(rb"(?<=%s)|(?<=%s )" % (end, end) for end in (rb"\bauto", rb"\bconst", rb"\bint", rb"[=(,]"))
 )
-_DECLARED_NAME = re.compile(rb"(?:(?<=\S)&& |(?<= )&&)\w++\s*+[,):(]")
+_DECLARED_NAME = re.compile(rb"(?:(?<=\S)&& |(?<= )&&)\w++\s*+[,):({]|&& \w++ :(?!:)")
 _LIKELY_TYPE = re.compile(rb"(?:\b[A-Z][a-z]\w*|\b[A-Z]|::\w+|_t|>) ?$")
 
 

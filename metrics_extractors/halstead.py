@@ -1,6 +1,6 @@
 """Halstead's counts, with one definition for every language.
 
-A file is split into tokens once, by `bytes.translate` and `split`, which beat a regular expression severalfold.
+A file is split into tokens once, by `bytes.translate` and `split`, which are quicker than a pattern.
 """
 
 import re

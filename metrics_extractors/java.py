@@ -2,9 +2,9 @@
 
 import re
 
-from .brackets import count_parameters, group_ends, unclosed_end, without_text
-from .flow import add_flow
-from .outline import Definition, Outline
+from sdp_hook.metrics_extractors.brackets import count_parameters, group_ends, unclosed_end, without_text
+from sdp_hook.metrics_extractors.flow import add_flow
+from sdp_hook.metrics_extractors.outline import Definition, Outline
 
 _NAME = rb"[\w$\x80-\xff]++"
 _COMMENT_OR_LITERAL = re.compile(

@@ -4,14 +4,14 @@ from array import array
 from itertools import accumulate
 from time import monotonic, thread_time
 
-from .results import Unmeasurable
+from sdp_hook.metrics_extractors.results import Unmeasurable
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINE_BYTES = 100_000
 MAX_BRACKET_DEPTH = 1000
 MAX_FUNCTION_DEPTH = 50
 
-# Text that is nothing like its language can take a parser quadratic time. Real code needs under a tenth of this.
+# Text that is nothing like its language can take a parser quadratic time. Real code needs far less.
 _PARSE_SECONDS = 1.0
 _PARSE_SECONDS_PER_BYTE = 5e-6
 
@@ -33,7 +33,7 @@ def check_shape(source: bytes, line_lengths: list[int]) -> None:
 
 
 class Deadline:
-    """The processor time allowed for parsing a text, so a busy machine refuses nothing more than an idle one."""
+    """The time allowed for parsing a text: processor time, so that a busy machine refuses no more."""
 
     def __init__(self, source: bytes) -> None:
         seconds = _PARSE_SECONDS + _PARSE_SECONDS_PER_BYTE * len(source)

@@ -2,8 +2,8 @@
 
 from zlib import crc32
 
-from .outline import Outline
-from .results import BLANK, CODE, COMMENT
+from sdp_hook.metrics_extractors.outline import Outline
+from sdp_hook.metrics_extractors.results import BLANK, CODE, COMMENT
 
 _COMMENT_MARK = b"\x01"
 _STRING_MARK = b"\x02"

@@ -3,15 +3,24 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from . import limits, origin
-from .halstead import Tokens
-from .keywords import keywords_of
-from .lines import code_lines, line_kinds
-from .outline import Outline
-from .readers import read
-from .results import BLANK, CODE, COMMENT, IMPORT, Function, Measurement, Metrics, Unmeasurable
-from .structure import Body, bodies_of
-from .text import decode
+from sdp_hook.metrics_extractors import limits, origin
+from sdp_hook.metrics_extractors.halstead import Tokens
+from sdp_hook.metrics_extractors.keywords import keywords_of
+from sdp_hook.metrics_extractors.lines import code_lines, line_kinds
+from sdp_hook.metrics_extractors.outline import Outline
+from sdp_hook.metrics_extractors.readers import read
+from sdp_hook.metrics_extractors.results import (
+    BLANK,
+    CODE,
+    COMMENT,
+    IMPORT,
+    Function,
+    Measurement,
+    Metrics,
+    Unmeasurable,
+)
+from sdp_hook.metrics_extractors.structure import Body, bodies_of
+from sdp_hook.metrics_extractors.text import decode
 
 _ONE_MORE = bytes([*range(1, 256), 255])
 

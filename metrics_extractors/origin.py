@@ -2,7 +2,7 @@
 
 import re
 
-from .outline import Span
+from sdp_hook.metrics_extractors.outline import Span
 
 _HEADER_BYTES = 4000
 _LONG_LINE = 500
@@ -12,10 +12,13 @@ _SAYS_GENERATED = re.compile(
     rb"""^[\s/*#!"';%=<(-]{0,80}+(?:
         @generated\b | auto-?generated\s*/?> | code\ generated\ .{0,200}do\ not\ edit
       | a\ bison\ parser,\ made\ by | a\ lexical\ scanner\ generated\ by\ flex
-      | (?-i:Generated)\ (?:by|from)\ .{0,100}?\b(?:compiler|antlr|cython|django\ \d|javacc|jjtree|protoc|swig)
+      | (?-i:Generated)\ (?:by|from)\ .{0,100}?
+        \b(?:compiler|antlr|cython|django\ \d|javacc|jjtree|protoc|swig)
       | auto-?generated\ by\b | automatically\ generated\ (?:by|from)\b
-      | (?:(?:note|warning)\W{1,3})?this\ (?:file|code|class|module|source\ file)\ (?:is|was|has\ been)\ (?:an?\ )?
-        (?:(?:auto(?:matically)?|machine)[- ]?generated\b|generated(?:\ (?:by|from|automatically|with|using)\b|[.,;!]|$))
+      | (?:(?:note|warning)\W{1,3})?
+        this\ (?:file|code|class|module|source\ file)\ (?:is|was|has\ been)\ (?:an?\ )?
+        (?:(?:auto(?:matically)?|machine)[- ]?generated\b
+          |generated(?:\ (?:by|from|automatically|with|using)\b|[.,;!]|$))
       | this\ is\ (?:an?\ )?(?:auto(?:matically)?[- ]?)?generated\ (?:file|code)\b
       | (?:auto(?:matically)?[- ]?)?generated\b(?:\ \w+){0,2}\W{1,6}do\ not\ (?:edit|modify)
       | generated\ (?:by|from|with)\ .{0,200}do\ not\ (?:edit|modify)

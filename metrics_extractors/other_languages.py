@@ -7,16 +7,14 @@ from typing import Any
 
 import lizard
 
-from .languages import SUFFIXES
-from .limits import Deadline
-from .outline import Definition, Outline, Span
-from .results import Unmeasurable
+from sdp_hook.metrics_extractors.languages import SUFFIXES
+from sdp_hook.metrics_extractors.limits import Deadline
+from sdp_hook.metrics_extractors.outline import Definition, Outline, Span
+from sdp_hook.metrics_extractors.results import Unmeasurable
 
-_IMPORT = re.compile(
-    rb"^[ \t]*+(?:#[ \t]*(?:include|import)|import|package|use|require|open|library)[ (]", re.MULTILINE
-)
+_IMPORT = re.compile(rb"^[ \t]*+(?:#include|#?import|package|use|require|library)[ (]", re.MULTILINE)
 _CONTROL = re.compile(
-    rb"(?:} *)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|repeat|loop|switch|try|catch)\b",
+    rb"(?:} *)?(?:if|else|el(?:se?)?if|unless|for|foreach|while|until|do|repeat|loop|switch|try|catch)\b",
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(r"::|[.:](?=\w+$)")
@@ -85,7 +83,7 @@ def _without_comments(tokens: Iterable[str], reader: Any) -> Iterator[str]:
 
 
 def _indented_blocks(lines: list[bytes], line_starts: list[int]) -> list[Span]:
-    """Control structures, judged by layout: a line that starts with a keyword, and those indented under it."""
+    """Control structures by layout: a line that starts with a keyword, and those indented under it."""
     blocks = []
     around: list[tuple[int, int]] = []  # indentation and start
     for line, start in zip([*lines, b"."], line_starts, strict=True):

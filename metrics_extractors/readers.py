@@ -1,6 +1,6 @@
 """Chooses the reader for a language, and imports only that one."""
 
-from .outline import Outline
+from sdp_hook.metrics_extractors.outline import Outline
 
 # The package and function that give each grammar, and the files in `queries/` that go with it.
 GRAMMARS = {
@@ -20,21 +20,21 @@ GRAMMARS = {
 
 def read(source: bytes, language: str) -> Outline:
     if language in ("c", "cpp"):
-        from .c_family import read_c_family
+        from sdp_hook.metrics_extractors.c_family import read_c_family
 
         return read_c_family(source, language)
     if language == "java":
-        from .java import read_java
+        from sdp_hook.metrics_extractors.java import read_java
 
         return read_java(source)
     if language in ("vue", "svelte"):
-        from .components import read_component
+        from sdp_hook.metrics_extractors.components import read_component
 
         return read_component(source)
     if language in GRAMMARS:
-        from .syntax import read_tree
+        from sdp_hook.metrics_extractors.syntax import read_tree
 
         return read_tree(source, language)
-    from .other_languages import read_with_lizard
+    from sdp_hook.metrics_extractors.other_languages import read_with_lizard
 
     return read_with_lizard(source, language)

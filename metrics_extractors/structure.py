@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 
-from .limits import MAX_BRACKET_DEPTH, MAX_FUNCTION_DEPTH
-from .outline import Outline, Span
-from .results import Unmeasurable
+from sdp_hook.metrics_extractors.limits import MAX_BRACKET_DEPTH, MAX_FUNCTION_DEPTH
+from sdp_hook.metrics_extractors.outline import Outline, Span
+from sdp_hook.metrics_extractors.results import Unmeasurable
 
 
 class Body:

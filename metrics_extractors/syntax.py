@@ -7,12 +7,12 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from . import limits
-from .definitions import definition_of, scope_of
-from .outline import Outline, Span
-from .readers import GRAMMARS
-from .repairs import repaired
-from .results import Unmeasurable
+from sdp_hook.metrics_extractors import limits
+from sdp_hook.metrics_extractors.definitions import definition_of, scope_of
+from sdp_hook.metrics_extractors.outline import Outline, Span
+from sdp_hook.metrics_extractors.readers import GRAMMARS
+from sdp_hook.metrics_extractors.repairs import repaired
+from sdp_hook.metrics_extractors.results import Unmeasurable
 
 _CHUNK_BYTES = 4096
 _MACRO_DEPTH = 4
