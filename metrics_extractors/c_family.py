@@ -9,6 +9,7 @@ from sdp_hook.metrics_extractors.brackets import STOP, group_ends, unclosed_end
 from sdp_hook.metrics_extractors.c_heads import read_head, read_old_style_head
 from sdp_hook.metrics_extractors.c_text import plain_code
 from sdp_hook.metrics_extractors.flow import add_flow
+from sdp_hook.metrics_extractors.limits import Deadline
 from sdp_hook.metrics_extractors.outline import Outline, Span
 
 _MORE_INITIALIZERS = re.compile(rb"\s*+(?:[,{]|\.\.\.)")
@@ -19,9 +20,10 @@ _LONGEST_CONSTRAINT = 2000
 
 def read_c_family(source: bytes, language: str) -> Outline:
     outline = Outline()
+    deadline = Deadline(source)
     code = plain_code(source, outline)
     ends = group_ends(code, outline)
-    bodies = _read_declarations(code, (0, len(code)), ends, outline, language == "cpp")
+    bodies = _read_declarations(code, (0, len(code)), ends, outline, deadline, language == "cpp")
     for body in bodies:
         add_flow(code, body, ends, outline, language)
     pending = bodies if language == "cpp" else []
@@ -29,12 +31,14 @@ def read_c_family(source: bytes, language: str) -> Outline:
         position, end = pending.pop()
         while local := _LOCAL_CLASS.search(code, position, end):
             position = min(ends.get(local.end(), end), end)
-            pending += _read_declarations(code, (local.start(), position), ends, outline, is_cpp=True)
+            pending += _read_declarations(
+                code, (local.start(), position), ends, outline, deadline, is_cpp=True
+            )
     return outline
 
 
 def _read_declarations(
-    code: bytes, span: Span, ends: dict[int, int], outline: Outline, is_cpp: bool
+    code: bytes, span: Span, ends: dict[int, int], outline: Outline, deadline: Deadline, is_cpp: bool
 ) -> list[Span]:
     """Add the functions and classes in `span`, and return the parts that are statements or values."""
     position, limit = span
@@ -50,6 +54,7 @@ def _read_declarations(
             statements.append(position)
             continue
         if stop[0] == b"{":
+            deadline.check()
             while classes and classes[-1][0] <= offset:
                 classes.pop()
             start = statements[-1]

@@ -3,7 +3,7 @@
 import re
 
 from sdp_hook.metrics_extractors.brackets import without_text
-from sdp_hook.metrics_extractors.limits import MAX_BRACKET_DEPTH
+from sdp_hook.metrics_extractors.limits import MAX_PREPROCESSOR_DEPTH
 from sdp_hook.metrics_extractors.outline import Outline
 from sdp_hook.metrics_extractors.results import Unmeasurable
 
@@ -61,8 +61,8 @@ def _resolve_directives(code: bytearray, outline: Outline) -> None:
                 open_conditionals[-1].end_arm(code, start, outline)
             else:
                 continue
-            if len(open_conditionals) > MAX_BRACKET_DEPTH:
-                raise Unmeasurable(f"#if is nested more than {MAX_BRACKET_DEPTH:,} deep")
+            if len(open_conditionals) > MAX_PREPROCESSOR_DEPTH:
+                raise Unmeasurable(f"#if is nested more than {MAX_PREPROCESSOR_DEPTH:,} deep")
             open_conditionals[-1].arm_start = end
             open_conditionals[-1].is_off = found[2].strip(b" \t()") in (b"0", b"false")
             if name == b"endif":

@@ -10,6 +10,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINE_BYTES = 100_000
 MAX_BRACKET_DEPTH = 1000
 MAX_FUNCTION_DEPTH = 50
+MAX_PREPROCESSOR_DEPTH = 200
 
 # Text that is nothing like its language can take a parser quadratic time. Real code needs far less.
 _PARSE_SECONDS = 1.0
