@@ -31,7 +31,6 @@ from sdp_hook.git.log import read_log
 from sdp_hook.history.messages import (
     WEIGHTS_PATH,
     Weights,
-    body_scale,
     judge_with,
     split_message,
     stated_verdict,
@@ -42,8 +41,13 @@ from sdp_hook.workspace import open_workspace
 DATA_SETS = ("amit", "levin")
 CREDIT = "Fitted on labels by Amit and Feitelson (2021) and Levin and Yehudai (2017); see docs/fixes.md."
 FOLDS = 10
-THRESHOLD = 0.4  # F1 is highest where the threshold is half of it
-SCALES = {"cues": 1.0, "subject": 0.3, "body": 0.4}  # a smaller scale is a stronger pull towards zero
+THRESHOLD = 0.4  # for calibrated chances, F1 peaks where the threshold is half the best F1
+SCALES = {
+    "cues": 1.0,
+    "body_cues": 1.0,
+    "subject": 0.3,
+    "body": 0.4,
+}  # a smaller scale is a stronger pull towards zero
 KEPT_TERMS = {"subject": 3200, "body": 1500}
 MESSAGES_PER_CLONE = 12_000
 MIN_CLONES = 6  # a word that fewer repositories use is one project's jargon
@@ -64,7 +68,7 @@ class Example(NamedTuple):
 
 
 def terms(wording: Wording, part: str) -> dict[str, float]:
-    return dict.fromkeys(getattr(wording, part), body_scale(wording) if part == "body" else 1.0)
+    return dict.fromkeys(getattr(wording, part), wording.scales()[part])
 
 
 def regress(rows: Sequence[dict[str, float]], labels: Sequence[bool], strength: float) -> dict[str, float]:

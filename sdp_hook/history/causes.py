@@ -35,7 +35,8 @@ def find_causes(
 ) -> dict[str, Cause]:
     """The likely cause of each fix that has one, by full hash.
 
-    A merge counts as one change to its first parent. `tip` is the revision whose list of ignored commits applies.
+    A merge counts as one change to its first parent.
+    The commits that `tip` lists as ignored cause nothing.
     """
     repository = workspace.require_repository()
     fixes = list(fixes)

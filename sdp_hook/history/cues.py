@@ -66,3 +66,4 @@ _FAMILIES = {
 }
 
 FAMILY_OF = {word.replace("_", " "): family for family, words in _FAMILIES.items() for word in words.split()}
+FAULTS = frozenset({"fix", "bug", "symptom", "wrong", "failure"})

@@ -13,7 +13,7 @@ from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 
-from sdp_hook.history.cues import FAMILY_OF
+from sdp_hook.history.cues import FAMILY_OF, FAULTS
 from sdp_hook.history.merges import Merge, read_merge
 from sdp_hook.history.wording import Wording, read_wording
 
@@ -21,15 +21,23 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "message_weights.json")
 
 NO_SIGN, LITTLE_SIGN = _UNSTATED = ("no sign of a fix", "too little sign of a fix")
 
+_UNCLEAR_FROM = 0.2
+_SURE_WITHOUT_SIGN = 0.6  # a verdict that can quote no word has to be surer
+
 _CONVENTIONAL = re.compile(r"(\w+)(?:\(([^()]*)\))?!?: ")
 _FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
 _OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "perf", "release", "deps"})
 _CHORE_TYPES = frozenset({"chore", "test", "tests", "ci", "build"})  # fixes only when they say so
 _HARMLESS_SCOPES = frozenset({"doc", "docs", "readme", "lint", "typo", "typos", "deps", "changelog"})
 _NO_EVIDENCE = ("cosmetic", "docs", "test", "feature", "upkeep", "condition")
-_BODY_TROUBLE = ("body:bug", "body:symptom", "body:wrong", "body:fix", "body:failure", "trailer:cc")
 _FAULT_WORDS = {word for word, family in FAMILY_OF.items() if family not in _NO_EVIDENCE}
 _REVERT = re.compile(r'revert(?:s|ed|ing)?(?:\([^()]*\))?:? +"?', re.I)
+# Their bodies list other commits' fixes.
+_RELEASE = re.compile(
+    r"(?:[\d.-]+, )?(?:(?:prepare |bump )?(?:release|version):? (?:version |to )?)?v?\d+(?:\.\d+)+\S*(?: \(.*\))?$"
+    r"|Squashed '|Bump \S+ from ",
+    re.I,
+)
 _CUE_PHRASES = {
     "closes:fix": "says it fixes an issue",
     "trailer:bug": "has a Bug: trailer",
@@ -50,6 +58,7 @@ class Weights(NamedTuple):
     threshold: float
     cues: dict[str, float]
     subject: dict[str, float]
+    body_cues: dict[str, float]
     body: dict[str, float]
 
 
@@ -78,11 +87,6 @@ def split_message(message: str) -> tuple[str, str]:
     return subject.rstrip(), body
 
 
-def body_scale(wording: Wording) -> float:
-    """A long body holds more telling words by chance, so each counts for less."""
-    return 3 / math.sqrt(len(wording.body) + 9)
-
-
 def _judge_change(weights: Weights, subject: str, body: str) -> Verdict:
     if revert := _REVERT.match(subject):
         return _judge_revert(subject[revert.end() :])
@@ -96,7 +100,7 @@ def _judge_revert(undone: str) -> Verdict:
     cues = read_wording(undone).cues
     if cues & {"cosmetic fix", "first:docs"} or undone.lower().startswith(("bump", "release", "chore")):
         return Verdict(False, 0.2, "reverts upkeep")
-    return Verdict(True, 0.6, "reverts a change")
+    return Verdict(True, 0.7, "reverts a change")
 
 
 def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
@@ -105,8 +109,10 @@ def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
     kind, scope = (typed[1].lower(), (typed[2] or "").lower()) if typed else ("", "")
     if kind in _OTHER_TYPES or (kind in _CHORE_TYPES and "fix" not in wording.cues):
         return Verdict(False, 0.03, f'type "{kind}"')
+    if _RELEASE.match(subject):
+        return Verdict(False, 0.03, "a release or an import")
     if "cosmetic fix" in wording.cues or (kind in _FIX_TYPES and scope in _HARMLESS_SCOPES):
-        return Verdict(False, 0.08, "only typos, docs or lint")
+        return Verdict(False, 0.1, "only typos, docs or lint")
     if kind in _FIX_TYPES:
         return Verdict(True, 0.95, f'type "{kind}"')
     if wording.blamed:
@@ -117,36 +123,38 @@ def stated_verdict(subject: str, wording: Wording) -> Verdict | None:
         return Verdict(False, 0.1, "template is ticked as a feature")
     if "new test" in wording.cues:
         return Verdict(False, 0.08, "adds a test")
-    if "plain feature" in wording.cues and wording.cues.isdisjoint(_BODY_TROUBLE):
+    if "plain feature" in wording.cues and not (wording.body_cues & FAULTS or "trailer:cc" in wording.cues):
         return Verdict(False, 0.04, "adds something, and names no fault")
     return None
 
 
 def _weigh(weights: Weights, wording: Wording) -> Verdict:
-    score = (
-        weights.bias
-        + sum(map(weights.cues.get, wording.cues, repeat(0.0)))
-        + sum(map(weights.subject.get, wording.subject, repeat(0.0)))
-        + sum(map(weights.body.get, wording.body, repeat(0.0))) * body_scale(wording)
-    )
+    score = weights.bias
+    for part, scale in wording.scales().items():
+        score += scale * sum(map(getattr(weights, part).get, getattr(wording, part), repeat(0.0)))
     # Rounded, because a set is summed in an order that differs from run to run.
     chance = round(0.5 + math.tanh(score / 2) / 2, 3)
-    if chance < weights.threshold:
-        return Verdict(False, chance, NO_SIGN if chance < 0.2 else LITTLE_SIGN)
-    return Verdict(True, chance, _strongest_sign(weights, wording))
+    if chance >= weights.threshold:
+        if sign := _strongest_sign(weights, wording):
+            return Verdict(True, chance, sign)
+        if chance >= _SURE_WITHOUT_SIGN:
+            return Verdict(True, chance, "worded like a fix")
+    return Verdict(False, chance, NO_SIGN if chance < _UNCLEAR_FROM else LITTLE_SIGN)
 
 
 def _strongest_sign(weights: Weights, wording: Wording) -> str:
     signs = [(weights.cues.get(cue, 0.0), _CUE_PHRASES[cue]) for cue in wording.cues & _CUE_PHRASES.keys()]
-    for place, prefix, terms, own in (
-        ("subject", "", wording.subject, weights.subject),
-        ("body", "body:", wording.body, weights.body),
+    for place, families, own in (
+        ("subject", weights.cues, weights.subject),
+        ("body", weights.body_cues, weights.body),
     ):
-        for term in terms & _FAULT_WORDS:
-            weight = own.get(term, 0.0) + weights.cues.get(prefix + FAMILY_OF[term], 0.0)
+        for term in getattr(wording, place) & _FAULT_WORDS:
+            weight = own.get(term, 0.0) + families.get(FAMILY_OF[term], 0.0)
+            if place == "body" and FAMILY_OF[term] == "fix" and "fix in body only" in wording.body_cues:
+                weight += families.get("fix in body only", 0.0)
             signs.append((weight, f'{place} says "{term.lstrip("^ ")}"'))
     weight, sign = max(signs, default=(0.0, ""))
-    return sign if weight > 0 else "worded like a fix"
+    return sign if weight > 0 else ""
 
 
 def _judge_merge(weights: Weights, merge: Merge, side_messages: Sequence[str]) -> Verdict:

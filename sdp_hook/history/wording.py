@@ -4,20 +4,19 @@ import re
 import string
 from typing import NamedTuple
 
-from sdp_hook.history.cues import FAMILY_OF
+from sdp_hook.history.cues import FAMILY_OF, FAULTS
 
 # What a change is for comes first and trailers come last; the middle of a long message is logs and tables.
 _SUBJECT_CHARACTERS = 200
 _BODY_CHARACTERS = 600
-_MESSAGE_CHARACTERS = 8000
+_MESSAGE_CHARACTERS = 4000
 
 _SEPARATORS = (string.punctuation.replace("'", "") + string.digits).encode()
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _CUE_WORDS = frozenset(FAMILY_OF)
-_BODY_CUES = {word: "body:" + family for word, family in FAMILY_OF.items()}
 
 # Most of these start with a literal, which lets the search skip ahead: they run on every commit.
-_TRAILER = re.compile(r"\n([a-z]++(?:-[a-z]++)++|cc|fixes|link|refs?|bug|reviewers?|pulled by) ?:(.*)")
+_TRAILER = re.compile(r"\n([a-z]++(?:-[a-z]++)++|cc|fixes|link|refs?|bug|reviewers?|\w++ by) ?:(.*)")
 _TEMPLATE = re.compile(r"\n[ \t]*+(?:[-*] ?\[ ?x?\]|#{1,6} |\*\*).*")
 _ANSWER = re.compile(
     r"(?:\[x\] |type of pr is (?:it|this)\?|/kind )\W{0,9}(bug|hot ?fix|fix\b|(?:new )?feature)(.*)"
@@ -39,14 +38,24 @@ _PHRASE_END = re.compile(r"in|for|of|on|to|from|with|when|that|which|and|at|by|a
 _VAGUE = re.compile(r"(?:error|issue|problem|mistake|violation|finding|failure|link|example|file)s?|again")
 _HARMLESS = ("cosmetic", "docs")
 _REPAIRS = {"fix", "correct"}
-_TROUBLE = {"bug", "symptom", "wrong"}
+_OTHER_PURPOSES = ("first:feature", "first:upkeep", *_HARMLESS)
+_REASONS_TO_ADD = (*_REPAIRS, "bug", "symptom", "wrong", "absence", "guard")  # "add a missing check"
+_MAX_PHRASE = 4  # words; a longer one is a clause, such as "fix logger emitting stale warnings"
 
 
 class Wording(NamedTuple):
     subject: set[str]  # words, and pairs of them; "^" stands before the first
     body: set[str]  # words
     cues: set[str]
+    body_cues: set[str]  # the families of its words
     blamed: list[str]  # hashes in Fixes: trailers
+
+    def scales(self) -> dict[str, float]:
+        """How much a term counts in each of the sets above."""
+        # Features and refactorings explain themselves with talk of errors too.
+        trust = 1.0 if self.cues.isdisjoint(_OTHER_PURPOSES) else 0.5
+        # A long body holds more telling words by chance.
+        return {"subject": 1, "cues": 1, "body_cues": trust, "body": trust * 3 / (len(self.body) + 9) ** 0.5}
 
 
 def read_wording(subject: str, body: str = "") -> Wording:
@@ -58,18 +67,21 @@ def read_wording(subject: str, body: str = "") -> Wording:
     if words and (first := FAMILY_OF.get(words[0]) or FAMILY_OF.get("^ " + words[0])):
         cues.add("first:" + first)
     body_words = set(_words(_prose(body, cues, blamed))) if body else set()
-    cues.update(map(_BODY_CUES.__getitem__, body_words & _CUE_WORDS))
+    families = list(map(FAMILY_OF.__getitem__, body_words & _CUE_WORDS))
+    body_cues = set(families)
+    if sum(map(FAULTS.__contains__, families)) > 1:
+        body_cues.add("several faults")
 
     if not cues & _REPAIRS:
-        if "body:fix" in cues:
-            cues.add("fix in body only")
+        if "fix" in body_cues:
+            body_cues.add("fix in body only")
     elif not cues.isdisjoint(_HARMLESS) and _repairs_only_looks(words, "symptom" in cues):
         cues.add("cosmetic fix")
     if "first:feature" in cues and not cues & _REPAIRS and "test" in map(FAMILY_OF.get, words[1:5]):
         cues.add("new test")
-    elif "first:feature" in cues and not cues & (_REPAIRS | _TROUBLE | {"absence", "guard"}):
+    elif "first:feature" in cues and cues.isdisjoint(_REASONS_TO_ADD):
         cues.add("plain feature")
-    return Wording(terms, body_words, cues, blamed)
+    return Wording(terms, body_words, cues, body_cues, blamed)
 
 
 def _words(lowered: str) -> list[str]:
@@ -77,7 +89,7 @@ def _words(lowered: str) -> list[str]:
 
 
 def _subject_words(subject: str, cues: set[str]) -> list[str]:
-    if _TICKET.search(subject):
+    if "-" in subject and _TICKET.search(subject):
         cues.add("ticket")
     subject = subject.lower()
     if "#" in subject or "://" in subject:
@@ -141,6 +153,6 @@ def _repairs_only_looks(words: list[str], names_symptom: bool) -> bool:
             # The last word of the phrase is the thing itself: "fix comment parsing" is a real fix.
             head = next((i for i in range(end - 1, at, -1) if not _VAGUE.fullmatch(words[i])), at - 1)
             misspelt = any(word.startswith(("typo", "spelling")) for word in words[at:end])
-            if not (misspelt or (head >= 0 and families[head] in _HARMLESS)):
+            if not (misspelt or (0 <= head < at + _MAX_PHRASE and families[head] in _HARMLESS)):
                 return False
     return True
