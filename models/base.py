@@ -27,6 +27,14 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Training needs both defective and clean rows, but y holds one class.")
         return X, y == self.classes_[1]
 
+    def _unlabelled_data(self, X: Any, y: Any) -> Floats:
+        """For methods that need no labels. `y` only names the classes; without it they are 0 and 1."""
+        if y is not None:
+            return self._training_data(X, y)[0]
+        self.classes_ = np.arange(2)
+        rows: Floats = validate_data(self, X, dtype=np.float64)
+        return rows
+
     def _new_rows(self, X: Any) -> Floats:
         check_is_fitted(self)
         rows: Floats = validate_data(self, X, dtype=np.float64, reset=False)

@@ -2,8 +2,10 @@
 
 from typing import Any, Self
 
+import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import validate_data
 
 from sdp_hook.models.arrays import Floats, Scaling, signed_log
 from sdp_hook.models.base import DefectClassifier
@@ -17,18 +19,52 @@ class LogisticClassifier(DefectClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, defective = self._training_data(X, y)
-        logs = signed_log(X)
-        self.scaling_ = Scaling.z_score(logs)
-        self.regression_ = LogisticRegression(C=self.C, class_weight="balanced", max_iter=1000)
-        self.regression_.fit(self.scaling_(logs), defective)
+        self.scaling_ = Scaling.z_score(signed_log(X))
+        self.regression_ = self._regress(X, defective)
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        logs = signed_log(self._new_rows(X))
-        logit: Floats = self.regression_.decision_function(self.scaling_(logs))
+        z = self._standardise(self._new_rows(X))
+        logit: Floats = self.regression_.decision_function(z)
         return logit
 
     def chance(self, X: Any) -> Floats:
         """The probability of "defective", were both classes equally common."""
         probability: Floats = expit(self.decision_function(X))
         return probability
+
+    def _standardise(self, X: Floats) -> Floats:
+        return self.scaling_(signed_log(X))
+
+    def _regress(self, X: Floats, defective: Any) -> Any:
+        regression = LogisticRegression(C=self.C, class_weight="balanced", max_iter=1000)
+        return regression.fit(self._standardise(X), defective)
+
+
+class PriorLogisticClassifier(LogisticClassifier):
+    """Learns from a handful of labels, by starting from the belief that larger metrics mean more risk.
+
+    The score is the logistic regression's logit plus the standardised sum of the row's z-scored logs.
+    """
+
+    def fit(self, X: Any, y: Any, population: Any = None) -> Self:
+        """`population` is all the rows, labelled or not, and sets the scale.
+
+        With it the labels must be 0 and 1, and may be of one class or none: the prior then stands alone.
+        """
+        if population is None:
+            X, defective = self._training_data(X, y)
+            population = X
+        else:
+            population = validate_data(self, population, dtype=np.float64)
+            if not np.isin(y, (0, 1)).all():
+                raise ValueError("With a population, the labels must be 0 or 1.")
+            X, defective, self.classes_ = np.asarray(X, dtype=float), np.asarray(y, dtype=bool), np.arange(2)
+        self.scaling_ = Scaling.z_score(signed_log(population))
+        self.prior_unit_ = float(self._standardise(population).sum(axis=1).std()) or 1.0
+        self.regression_ = self._regress(X, defective) if 0 < defective.sum() < len(defective) else None
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        prior: Floats = self._standardise(self._new_rows(X)).sum(axis=1) / self.prior_unit_
+        return prior + super().decision_function(X) if self.regression_ else prior

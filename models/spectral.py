@@ -2,9 +2,6 @@
 
 from typing import Any, Self
 
-import numpy as np
-from sklearn.utils.validation import validate_data
-
 from sdp_hook.models.arrays import Floats
 from sdp_hook.models.base import DefectClassifier
 from sdp_hook.models.spectral_split import MAX_NODES, SpectralSplit
@@ -39,12 +36,7 @@ class MADSpectralClassifier(DefectClassifier):
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` only names the two classes; without it they are 0 and 1."""
         self._require("cut", "mad", "zero")
-        if y is None:
-            X = validate_data(self, X, dtype=np.float64)
-            self.classes_ = np.array([0, 1])
-        else:
-            X, _ = self._training_data(X, y)
-        self.split_ = SpectralSplit(X, **self.get_params())
+        self.split_ = SpectralSplit(self._unlabelled_data(X, y), **self.get_params())
         self.scores_ = self.split_.scores
         self.labels_ = self.classes_[(self.split_.margins > 0).astype(int)]
         return self

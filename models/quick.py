@@ -1,0 +1,168 @@
+"""QUICK (Kocaguneli, Menzies, Keung, Cok and Madachy, 2013): which few rows are worth labelling."""
+
+import warnings
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sdp_hook.models.arrays import Floats, Indices, Scaling, min_max, signed_log, z_scores
+from sdp_hook.models.base import DefectClassifier
+from sdp_hook.models.logistic import PriorLogisticClassifier
+from sdp_hook.models.popularity import by_popularity, essential_columns, nearest
+
+SELECTIONS = ("popularity", "kmeans", "random")
+_STEADY_SPAN = 0.1
+
+
+def rows_to_label(X: Floats, budget: int, selection: str = "popularity", random_state: Any = 0) -> Indices:
+    """Up to `budget` different rows, the most worth labelling first. Needs no labels.
+
+    "popularity" is QUICK's order, followed by the rows it omits. "kmeans" takes the row nearest each of
+    `budget` cluster centres, largest cluster first.
+    """
+    if selection == "popularity":
+        return by_popularity(min_max(X[:, essential_columns(X)]))[0][:budget]
+    if selection == "random":
+        shuffled: Indices = check_random_state(random_state).permutation(len(X))
+        return shuffled[:budget]
+    if selection != "kmeans":
+        raise ValueError(f"selection must be one of {', '.join(SELECTIONS)}, not {selection!r}.")
+    z = z_scores(signed_log(X))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than centres
+        clusters = KMeans(min(budget, len(X)), n_init=1, random_state=random_state).fit(z)
+    largest = np.argsort(-np.bincount(clusters.labels_), kind="stable")
+    central = nearest(z, clusters.cluster_centers_[largest])
+    return np.array(list(dict.fromkeys([*central, *range(len(X))]))[:budget])
+
+
+def should_stop(errors: list[float]) -> bool:
+    """Whether three errors in a row have failed to fall, or the last three are steady."""
+    stalled = len(errors) > 3 and all(later >= earlier for earlier, later in pairwise(errors[-4:]))
+    return stalled or (len(errors) >= 3 and max(errors[-3:]) - min(errors[-3:]) < _STEADY_SPAN)
+
+
+class QuickRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Estimates effort from the nearest of a few popular rows, as published.
+
+    `fit` takes every row's effort, but uses only those that the method asks for: `labelled_`, in order.
+
+    Parameters
+    ----------
+    selection : "popularity" is QUICK. The paper's baselines use every column and either "all" rows, or
+        as many "random" rows as QUICK would label.
+    """
+
+    def __init__(self, selection: str = "popularity", *, random_state: Any = None) -> None:
+        self.selection = selection
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if self.selection not in ("popularity", "random", "all"):
+            raise ValueError(f"selection must be one of popularity, random, all, not {self.selection!r}.")
+        X, effort = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        if (effort <= 0).any():
+            raise ValueError("Effort must be above 0, since errors are measured relative to it.")
+        self.scaling_ = Scaling.min_max(X)
+        self.columns_: Indices = np.arange(X.shape[1])
+        self.labelled_: Indices = np.arange(len(X))
+        if self.selection != "all":
+            essential = essential_columns(X)
+            self.labelled_, self.errors_ = _ask(self.scaling_(X)[:, essential], effort)
+            if self.selection == "random":
+                self.labelled_ = rows_to_label(X, len(self.labelled_), "random", self.random_state)
+            else:
+                self.columns_ = essential
+        pool = np.sort(self.labelled_)
+        self.pool_, self.efforts_ = self.scaling_(X[pool])[:, self.columns_], effort[pool].astype(float)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        efforts: Floats = self.efforts_[nearest(self.pool_, self.scaling_(X)[:, self.columns_])]
+        return efforts
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = True
+        tags.regressor_tags.poor_score = True
+        return tags
+
+
+def _ask(points: Floats, effort: Floats) -> tuple[Indices, list[float]]:
+    """The rows labelled before the stop rule fires, and the relative error in predicting each in turn."""
+    order, popular = by_popularity(points)
+    errors: list[float] = []
+    for size in range(1, popular):
+        pool, row = order[:size], order[size]
+        distances = np.linalg.norm(points[pool] - points[row], axis=1).round(12)
+        guess = effort[pool[distances == distances.min()].min()]
+        errors.append(float(abs(effort[row] - guess) / effort[row]))
+        if should_stop(errors):
+            break
+    return order[: len(errors) + 1], errors
+
+
+class QuickClassifier(DefectClassifier):
+    """Predicts defects from a budget of labels. `fit` uses only the labels of the rows `labelled_`.
+
+    Parameters
+    ----------
+    budget : how many rows to label.
+    selection : see `rows_to_label`.
+    learner : "prior-logistic" is `PriorLogisticClassifier`. "nearest" is the paper's one nearest
+        neighbour, scored by the distances to the nearest labelled row of each class.
+    """
+
+    def __init__(
+        self,
+        budget: int = 50,
+        *,
+        selection: str = "popularity",
+        learner: str = "prior-logistic",
+        random_state: Any = None,
+    ) -> None:
+        self.budget = budget
+        self.selection = selection
+        self.learner = learner
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._require("learner", "prior-logistic", "nearest")
+        if self.budget < 1:
+            raise ValueError("budget must be at least 1.")
+        X, defective = self._training_data(X, y)
+        self.labelled_ = rows_to_label(X, self.budget, self.selection, self.random_state)
+        pool, known = X[self.labelled_], defective[self.labelled_]
+        if self.learner == "prior-logistic":
+            self.learner_ = PriorLogisticClassifier().fit(pool, known, population=X)
+        else:
+            self.scaling_ = Scaling.min_max(X)
+            self.columns_ = essential_columns(X) if self.selection == "popularity" else np.arange(X.shape[1])
+            self.pools_ = [self.scaling_(pool[side])[:, self.columns_] for side in (~known, known)]
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        X = self._new_rows(X)
+        if self.learner == "prior-logistic":
+            return self.learner_.decision_function(X)
+        if not all(map(len, self.pools_)):
+            return np.full(len(X), 0.5 if len(self.pools_[1]) else -0.5)
+        points = self.scaling_(X)[:, self.columns_]
+        to_clean, to_defective = (KDTree(pool).query(points)[0] for pool in self.pools_)
+        both = to_clean + to_defective
+        share: Floats = np.divide(to_clean, both, out=np.full(len(X), 0.5), where=both > 0)
+        return share - 0.5
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on data in which larger does not mean defective
+        return tags
