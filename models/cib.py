@@ -24,8 +24,8 @@ BLEND: dict[str, Any] = {
     "learning_rate": 0.5,
     "output": "soft",
     "max_features": "sqrt",
-    "logistic_share": 0.3,
-    "threshold": 0.45,
+    "logistic_share": 0.4,
+    "threshold": 0.46,
 }
 # For improving on a forecast that is already good; add `offset_column`.
 FROM_PRIOR: dict[str, Any] = {

@@ -1,0 +1,174 @@
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from pytest import approx
+from support import SHARED, needs_shared, sdp_json
+
+from sdp_hook.commands.app import run
+from sdp_hook.errors import UsageError
+from sdp_hook.evaluation import trials
+from sdp_hook.evaluation.datasets import Choices, load, load_all
+from sdp_hook.evaluation.protocols import across, within
+from sdp_hook.models.methods import EFFORT_METHODS, METHODS
+
+FAST = ("--method", "logistic,spectral,size", "--repeats", "6")
+
+
+def table(seed=0, spell=("N", "Y")):
+    random = np.random.default_rng(seed)
+    size, noise = random.integers(5, 3000, 60), random.random(60)
+    rows = (
+        f"m{at}.c,{size[at]},{noise[at]:.2f},{spell[int(size[at] * noise[at] > 900)]}" for at in range(60)
+    )
+    return "\n".join(["name,LOC,churn,Defective", *rows]) + "\n"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(text, name="t.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def evaluate(capsys):
+    def call(*arguments):
+        with pytest.raises(SystemExit, match="0"):
+            run(["evaluate", *map(str, arguments), "--jobs", "1"])
+        return capsys.readouterr()
+
+    return call
+
+
+def test_every_core_gives_what_one_does(save, evaluate):
+    path = save(table())
+    one = json.loads(evaluate(path, *FAST, "--format", "json").out)
+    many = sdp_json("evaluate", path, *FAST, "--jobs", "2")
+    assert {"dataset", "method", "f1", "mcc", "auc", "recall", "false_alarm", "seconds"} < set(
+        one["results"][0]
+    )
+    assert [row | {"seconds": 0} for row in one["results"]] == [
+        row | {"seconds": 0} for row in many["results"]
+    ]
+    assert one["comparisons"][2]["verdict"] == "better"
+
+
+def test_formats_and_plot(save, evaluate, tmp_path):
+    paths = save(table(), "=a[b].csv"), save(table(1), "c.csv")
+    every_measure = "f1,mcc,auc,recall,false_alarm,precision,accuracy,f2,agf,bal,g,dbi"
+    shown = evaluate(*paths, *FAST, "--measure", every_measure)
+    assert "=a[b]: 60 rows" in shown.out and "Mean of 2 tables" in shown.out and "DBI" in shown.out
+    assert max(map(len, shown.out.splitlines())) <= 80
+    assert "c: ignored as names, text or empty: name." in shown.err
+    rows = list(csv.DictReader(io.StringIO(evaluate(*paths, *FAST, "--format", "csv").out)))
+    assert (len(rows), rows[0]["dataset"], rows[0]["against"]) == (6, "'=a[b]", "size")
+    assert r"a\[b\]" in evaluate(*paths, *FAST, "--format", "markdown", "--plot", tmp_path / "p.png").out
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(spell=("false", "TRUE")),
+        table(spell=("0", "3")),
+        table(spell=("not buggy", "Buggy")),
+        "Export\n\n" + table().replace(",", ";").replace("0.", "0,"),
+        re.sub(r",(\d)(\d{3}),", r',"\1,\2",', table()),
+        "@attribute name string\n@attribute loc real\n@attribute churn real\n@attribute class {Y,N}\n@data\n"
+        + table().split("\n", 1)[1],
+    ],
+)
+def test_other_spellings_load_alike(save, text):
+    clean, other = load(save(table()), Choices()), load(save(text), Choices())
+    assert (other.X.tolist(), other.y.tolist(), other.size_column) == (clean.X.tolist(), clean.y.tolist(), 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (table(spell="NN"), 'column "Defective": every row is clean'),
+        (table().replace("Defective", "verdict"), "no label column"),
+        (table() + "z.c,many,0.5,N\n", 'line 62, column "LOC": "many" is not a number'),
+        (table() + "z.c,1e99,0.5,N\n", "beyond the limit"),
+        (table() + "z.c,1,0.5,maybe\n", 'line 62, column "Defective": "maybe" is not a label'),
+        (table() + "z.c,1,0,5,N\n", "line 62: 5 cells"),
+        ("loc,bug\n1,0\n2,1\n3,0\n4,1\n", r"too few clean rows \(2\) for 5 folds"),
+        ("loc;bug\n1,234;0\n2;1\n", "could be a fraction or thousands"),
+        ("loc,effort\n1,0\n2,1\n", "not an effort above 0"),
+        ("name,bug\na,0\nb,1\n", "no column of numbers"),
+    ],
+)
+def test_bad_tables_are_named(save, text, message):
+    with pytest.raises(UsageError, match=rf"t\.csv.*{message}"):
+        within(load(save(text), Choices()), 5)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--method", "cbi"], "did you mean cib"),
+        (["--drop", "typo"], 'no column named "typo"'),
+        (["--drop", "loc", "--method", "size"], "--size"),
+        (["--train", "x.csv"], "both --train and --test"),
+        (["--plot", "p.txt"], ".png"),
+    ],
+)
+def test_bad_options_are_named(save, options, message):
+    with pytest.raises(UsageError, match=message):
+        run(["evaluate", str(save(table())), *options])
+
+
+def test_gaps_and_leaks_are_reported(save):
+    dataset = load(save("loc,copy,bugs,defective\n1,0,0,N\n?,1,2,Y\n3,0,0,\n0,1,1,Y\n2,0,0,N\n"), Choices())
+    notes = " ".join(dataset.notes)
+    assert dataset.features == ["loc", "copy"]
+    assert all(
+        part in notes for part in ("other labels: bugs", "on line 4", "median: 1", '"copy" alone gives')
+    )
+    [result] = trials.run([within(dataset, 2)], {"logistic": METHODS["logistic"]}, 1, jobs=1)
+    assert result.means["auc"] == 1
+
+
+def test_across_tables_columns_are_matched_by_name(save, evaluate):
+    swapped = re.sub(r"(?m)^(.*?),(.*?),(.*?),", r"\1,\3,\2,", table(1))
+    train, test = load_all([save(table(), "a.csv"), save(swapped, "b.csv")], Choices())
+    protocol = across([train], test)
+    [(seen, unseen)] = protocol.folds(0)
+    assert protocol.dataset.X[seen].tolist() == train.X[:, ::-1].tolist()
+    assert protocol.dataset.X[unseen].tolist() == test.X.tolist()
+    assert "b: 60 rows" in evaluate("--train", train.path, "--test", test.path, *FAST).out
+
+
+def test_dated_rows_train_only_on_labels_known_by_then(save):
+    days = ["2020-01-01", "2020-07-01", "2021-01-01", "2021-07-01"]
+    text = "cutoff,loc,defective\n" + "".join(f"{day},{n},{n % 2}\n" for day in days for n in range(2))
+    folds = within(load(save(text), Choices()), 5).folds(0)
+    assert [(train.tolist(), test.tolist()) for train, test in folds] == [
+        ([0, 1], [4, 5]),
+        ([0, 1, 2, 3], [6, 7]),
+    ]
+
+
+@needs_shared
+def test_spectral_on_nasa():
+    datasets = load_all([SHARED / "data/nasa-clean"], Choices())
+    protocols = [within(dataset, 5) for dataset in datasets if dataset.name not in ("JM1", "KC1")]
+    means = trials.average(
+        [each.means for each in trials.run(protocols, {"s": METHODS["spectral"]}, 1, jobs=1)]
+    )
+    assert (means["auc"], means["mcc"], means["dbi"]) == approx((0.730, 0.225, 1.09), abs=0.002)
+
+
+@needs_shared
+def test_quick_on_effort():
+    protocol = within(load(SHARED / "data/effort/miyazaki94.arff", Choices()), 5)
+    [result] = trials.run([protocol], {"quick": EFFORT_METHODS["quick"]}, 1, jobs=1)
+    assert [result.means[name] for name in ("labels", "features", "mdmre")] == approx(
+        [32, 2, 0.38], abs=0.005
+    )
