@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sdp_hook.metrics_extractors.languages import language_of
 
-_SPACE = b" \t\r\f\v"
+SPACE = b" \t\r\f\v"
 _MARKS = {
     **dict.fromkeys(("python", "ruby", "perl", "r", "gdscript", "gherkin"), (b"#",)),
     **dict.fromkeys(("lua", "plsql"), (b"--",)),
@@ -35,7 +35,7 @@ class Syntax:
     def essences(self, lines: Sequence[bytes]) -> list[bytes]:
         """What is left of each line without its comments and white space."""
         hint = self._hint.search
-        return [(self._uncommented(line) if hint(line) else line).translate(None, _SPACE) for line in lines]
+        return [(self._uncommented(line) if hint(line) else line).translate(None, SPACE) for line in lines]
 
     def _uncommented(self, line: bytes) -> bytes:
         if len(line) > _MAX_COMMENTED_LINE:

@@ -9,7 +9,7 @@ _FAMILIES = {
         fix fixes fixed fixing bugfix bugfixes bugfixing hotfix hotfixes quickfix buildfix repair repairs
         repaired repairing unbreak correctif corrige corrigé corrigido corregido corrigir correção
         corrección corretto behoben korrigiert исправлен исправлена исправлено исправление исправил фикс
-        修复 修正 수정""",
+        修复 修正 수정 ^_correct ^_corrects ^_corrected""",
     "correct": """
         correct corrects corrected correcting correction corrections resolves resolved ^_resolve solve
         solves solved solving plug cure rectify remedy fixup fixups workaround workarounds work_around""",
@@ -46,7 +46,7 @@ _FAMILIES = {
     "cosmetic": """
         typo typos spelling spellings misspelling misspellings misspelled grammar grammatical wording
         punctuation capitalization whitespace whitespaces indentation indent indents formatting codestyle
-        style lint lints linter linters linting clippy checkstyle checkpatch checksrc flake8 ruff pep
+        style lint lints linter linters linting clippy checkstyle checkpatch checksrc flake ruff pep
         eslint rustfmt gofmt fmt vet golint staticcheck prettier codespell findbugs spotbugs mypy typing
         phpstan cs offense offenses warning warnings nit nits cosmetic cosmetics comment comments
         copyright license licence deprecations""",
@@ -62,7 +62,7 @@ _FAMILIES = {
         refactor refactored refactoring refactorings rename renamed renaming move moved moving cleanup
         cleanups clean cleaned simplify simplified tidy polish polishing unused obsolete redundant
         unnecessary deprecate deprecated extract split convert consolidate optimize optimise optimization
-        bump upgrade upgraded release version prepare""",
+        bump upgrade upgraded version prepare""",
 }
 
 FAMILY_OF = {word.replace("_", " "): family for family, words in _FAMILIES.items() for word in words.split()}

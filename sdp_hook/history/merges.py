@@ -22,7 +22,7 @@ _LONG_LIVED = re.compile(
     r"|(?:[a-z]+[-_])?v?\d+(?:\.[\dxyz]+)+(?:[-_]\w+)?|[0-9a-f]{7,64})",
     re.I,
 )
-_GENERATED = re.compile(r"^(?:\* commit '|See merge request |# |#?\s*Conflicts:|\t).*", re.M)
+_GENERATED = re.compile(r"^(?:\* commit '|See merge request |# |Conflicts:|\t).*", re.M)
 
 
 class Merge(NamedTuple):

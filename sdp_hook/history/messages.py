@@ -21,6 +21,7 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "message_weights.json")
 
 NO_SIGN, LITTLE_SIGN = _UNSTATED = ("no sign of a fix", "too little sign of a fix")
 
+_MAX_SUBJECT = 1000
 _UNCLEAR_FROM = 0.2
 _SURE_WITHOUT_SIGN = 0.6  # a verdict that can quote no word has to be surer
 
@@ -34,7 +35,8 @@ _FAULT_WORDS = {word for word, family in FAMILY_OF.items() if family not in _NO_
 _REVERT = re.compile(r'revert(?:s|ed|ing)?(?:\([^()]*\))?:? +"?', re.I)
 # Their bodies list other commits' fixes.
 _RELEASE = re.compile(
-    r"(?:[\d.-]+, )?(?:(?:prepare |bump )?(?:release|version):? (?:version |to )?)?v?\d+(?:\.\d+)+\S*(?: \(.*\))?$"
+    r"(?:[\d.-]+, )?(?:(?:prepare |bump )?(?:release|version):? (?:version |to )?)?"
+    r"v?\d+(?:\.\d+)++\S*(?: \(.*\))?$"
     r"|Squashed '|Bump \S+ from ",
     re.I,
 )
@@ -84,7 +86,7 @@ def judge_with(weights: Weights, message: str, side_messages: Sequence[str] = ()
 
 def split_message(message: str) -> tuple[str, str]:
     subject, _, body = message.strip().partition("\n")
-    return subject.rstrip(), body
+    return subject[:_MAX_SUBJECT].rstrip(), body
 
 
 def _judge_change(weights: Weights, subject: str, body: str) -> Verdict:

@@ -15,7 +15,7 @@ from sdp_hook.git.graph import BlobChange, Graph, blob_changes
 from sdp_hook.git.patches import FileDiff, commit_diffs
 from sdp_hook.git.repository import Repository
 from sdp_hook.git.trees import read_blobs
-from sdp_hook.history.code_lines import syntax_of
+from sdp_hook.history.code_lines import SPACE
 from sdp_hook.history.edits import Edit, read_edits
 from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
 
@@ -125,8 +125,8 @@ class LineOrigins:
         names = [change.new_blob for change in changes] + [b for pairs in parents for b, _ in pairs if b]
         texts = dict(zip(names, read_blobs(self._repository, names, MAX_FILE_BYTES), strict=True))
         for change, pairs in zip(changes, parents, strict=True):
-            lines = _essences(change.path, texts[change.new_blob])
-            copies = [(_essences(change.path, texts.get(blob)), blob, behind) for blob, behind in pairs]
+            lines = _bare_lines(texts[change.new_blob])
+            copies = [(_bare_lines(texts.get(blob)), blob, behind) for blob, behind in pairs]
             self.unread += texts[change.new_blob] is None
             # A line that a merge seems to have written may come from a copy that wasn't found.
             sure = commit not in self._ignored and (len(pairs) == 1 or all(old for old, _, _ in copies))
@@ -151,8 +151,8 @@ def _inherited(edit: Edit, old: "array[int]") -> list[int]:
     return [old[edit.start + place * len(edit.removed) // count] for place in range(count)]
 
 
-def _essences(path: str, text: bytes | None) -> list[bytes]:
-    return syntax_of(path).essences(text.split(b"\n")) if text else []
+def _bare_lines(text: bytes | None) -> list[bytes]:
+    return text.translate(None, SPACE).split(b"\n") if text else []
 
 
 def _find(lines: list[bytes], copies: list[tuple[list[bytes], "array[int]"]], otherwise: int) -> "array[int]":

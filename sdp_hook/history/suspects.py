@@ -15,7 +15,7 @@ _MOVED_VOTE = 0.05  # counted only when the fix does nothing but reorder lines
 _BESIDE_INSERTION_VOTE = 0.3
 _BESIDE_CHANGE_VOTE = 0.15
 _NEIGHBOURS = 6  # on each side
-_FADE = 0.7  # from one neighbour to the next
+_FADE = 0.5  # from one neighbour to the next
 _REACH = 15  # lines, in which to find the neighbours
 
 _AGE_FLOOR_DAYS = 30
@@ -53,7 +53,8 @@ class _OldFile:
 
     def neighbours(self, edit: Edit) -> Iterator[tuple[int, float]]:
         end = edit.start + len(edit.removed)
-        for side in (range(edit.start - 1, edit.start - _REACH, -1), range(end, end + _REACH)):
+        above, below = range(edit.start - 1, edit.start - _REACH, -1), range(end, end + _REACH)
+        for side in (above, below):
             for distance, at in enumerate(islice(filter(self.is_statement, side), _NEIGHBOURS)):
                 yield at, _FADE**distance
 

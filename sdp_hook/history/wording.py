@@ -36,6 +36,8 @@ _FIXED_AS_ADJECTIVE = re.compile(
 # The words that end "the thing fixed": in "fix typo in parser", it is a typo.
 _PHRASE_END = re.compile(r"in|for|of|on|to|from|with|when|that|which|and|at|by|after|about|around|found")
 _VAGUE = re.compile(r"(?:error|issue|problem|mistake|violation|finding|failure|link|example|file)s?|again")
+_ALSO_OF_OUTPUT = ("formatting", "style")  # "fix date formatting" is a real fix
+_OF_CODE = re.compile(r"code|coding|source|minor|some|more|the|up|few|small|bad|broken|c|java|markdown")
 _HARMLESS = ("cosmetic", "docs")
 _REPAIRS = {"fix", "correct"}
 _OTHER_PURPOSES = ("first:feature", "first:upkeep", *_HARMLESS)
@@ -77,6 +79,8 @@ def read_wording(subject: str, body: str = "") -> Wording:
             body_cues.add("fix in body only")
     elif not cues.isdisjoint(_HARMLESS) and _repairs_only_looks(words, "symptom" in cues):
         cues.add("cosmetic fix")
+    if "guard" in cues and cues & {"condition", "absence"}:
+        cues.add("guards a case")
     if "first:feature" in cues and not cues & _REPAIRS and "test" in map(FAMILY_OF.get, words[1:5]):
         cues.add("new test")
     elif "first:feature" in cues and cues.isdisjoint(_REASONS_TO_ADD):
@@ -143,9 +147,11 @@ def _prose(body: str, cues: set[str], blamed: list[str]) -> str:
 
 def _repairs_only_looks(words: list[str], names_symptom: bool) -> bool:
     """Whether all that the subject says it fixes is typos, documentation, lint or the like."""
+    families = [FAMILY_OF.get(word) for word in words]
+    if words[0] == "document" or (words[0] in ("update", "add") and families[1:2] == ["docs"]):
+        return True
     if names_symptom:
         return False
-    families = [FAMILY_OF.get(word) for word in words]
     in_docs = families[0] == "docs" or (families[-1] == "docs" and "in" in words[-4:])
     for at, family in enumerate(families):
         if family in _REPAIRS and not in_docs:
@@ -153,6 +159,9 @@ def _repairs_only_looks(words: list[str], names_symptom: bool) -> bool:
             # The last word of the phrase is the thing itself: "fix comment parsing" is a real fix.
             head = next((i for i in range(end - 1, at, -1) if not _VAGUE.fullmatch(words[i])), at - 1)
             misspelt = any(word.startswith(("typo", "spelling")) for word in words[at:end])
-            if not (misspelt or (0 <= head < at + _MAX_PHRASE and families[head] in _HARMLESS)):
+            harmless = 0 <= head < at + _MAX_PHRASE and families[head] in _HARMLESS
+            if head > at + 1 and words[head] in _ALSO_OF_OUTPUT:
+                harmless = families[head - 1] in _HARMLESS or bool(_OF_CODE.fullmatch(words[head - 1]))
+            if not (misspelt or harmless):
                 return False
     return True

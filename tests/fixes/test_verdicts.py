@@ -1,0 +1,131 @@
+import json
+
+import pytest
+
+from sdp_hook.config import FixSettings
+from sdp_hook.errors import UsageError
+from sdp_hook.history.verdicts import Judge
+
+SHA = "abcdef12" * 5
+JIRA = """Summary,Issue key,Issue id,Issue Type,Resolution,Labels,Labels
+"Export, when empty, dies",APP-1,10001,Bug,Fixed,,
+Café menu,APP-2,10002,Story,Done,,
+Slow start,APP-3,10003,Task,Done,ui,regression
+Works for me,APP-4,10004,Bug,Not A Bug,,
+Part of it,APP-5,10005,Sub-task,Done,,
+"""
+ISSUES = [
+    {
+        "number": 1,
+        "labels": [{"name": "type: bug"}],
+        "url": "https://github.com/team/app/issues/1",
+        "closedByPullRequestsReferences": [{"number": 9}],
+    },
+    {"number": 2, "labels": [{"name": "enhancement"}]},
+    {"number": 3, "labels": [{"name": "help wanted"}]},
+]
+
+
+@pytest.fixture
+def judge_of(tmp_path):
+    def build(export=None, **settings):
+        if export is not None:
+            (tmp_path / "export").write_bytes(export.encode() if isinstance(export, str) else export)
+            settings["trackers"] = ("export",)
+        return Judge(tmp_path, FixSettings(**settings))
+
+    return build
+
+
+def fixes_among(judge, *messages):
+    return [message for message in messages if judge.verdict(SHA, message).is_fix]
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        JIRA,
+        JIRA.encode("utf-16"),
+        JIRA.encode("cp1252"),
+        JIRA.lower(),
+        "Jira\r\n\r\n" + JIRA.replace(",", ";").replace("\n", "\r\n"),
+        JIRA + JIRA,
+    ],
+)
+def test_jira_types_beat_wording(judge_of, export):
+    fixes = ["APP-1", "Merge branch 'app-1-export'", "APP-3 start later", "APP-5 fix a crash"]
+    others = ["APP-2 fix the menu", "APP-10", "APP-4", "APP-5", "APP-2\n\nNeeds APP-1", "Tidy\n\nSee APP-1"]
+    assert fixes_among(judge_of(export), *fixes, *others) == fixes
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        json.dumps(ISSUES),
+        json.dumps(ISSUES, indent=4).replace("\n", "\r\n").encode("utf-16"),
+        json.dumps({"value": ISSUES, "Count": 3}).encode("utf-8-sig"),
+        json.dumps([{**ISSUES[0], "labels": ["@{id=7; name=bug; color=red}"]}, *ISSUES[1:]]),
+    ],
+)
+def test_github_labels_as_any_shell_saves_them(judge_of, export):
+    fixes = ["Export (#1)", "Export (#9)", "Export\n\nCloses team/app#1", "Fix a crash (#3)"]
+    others = ["Export (#11)", "Menu\n\nFixes #2", "Export\n\nCloses other/app#1", "Start (#3)"]
+    assert fixes_among(judge_of(export), *fixes, *others) == fixes
+
+
+def test_bug_types_replace_the_defaults(judge_of):
+    assert fixes_among(judge_of(JIRA, bug_types=("story",)), "APP-1", "APP-2") == ["APP-2"]
+
+
+def test_an_export_without_bugs_is_reported(judge_of, capsys):
+    judge_of(JIRA, bug_types=("Fehler",)).verdict(SHA, "APP-1")
+    assert "fixes.bug_types" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("export", "cause"),
+    [
+        ("Summary,Status\nExport,Done\n", "no 'Issue key' column"),
+        ("Issue key,Summary\nAPP-1,Export\n", "no 'Issue Type' or 'Labels' column"),
+        ("Issue key,Issue Type\nexport,Bug\n", "line 2"),
+        ('[{"number": 1, "title": "Export"}]', "--json number,labels"),
+        ('[{"number": 1', "not valid JSON"),
+        ("", "empty"),
+    ],
+)
+def test_a_bad_export_names_its_fault(judge_of, export, cause):
+    with pytest.raises(UsageError, match=cause):
+        judge_of(export).verdict(SHA, "APP-1")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"trackers": ("gone.csv",)}, "does not exist"),
+        ({"commits": ("main",)}, "not a commit hash"),
+        ({"commits": ("abcd",), "not_commits": ("ABCD",)}, "in both"),
+    ],
+)
+def test_bad_settings_name_their_fault(judge_of, settings, cause):
+    with pytest.raises(UsageError, match=cause):
+        judge_of(**settings)
+
+
+def test_corrections_beat_the_tracker_which_beats_patterns(judge_of):
+    judge = judge_of(JIRA, not_commits=("ABCDEF1",), patterns=("^app-",), not_patterns=("wip",))
+    assert judge.verdict(SHA, "APP-1").why == "listed in fixes.not_commits"
+    verdicts = [judge.verdict("0" * 40, text) for text in ("APP-1 wip", "APP-2", "APP-7", "APP-7 wip")]
+    assert [verdict.is_fix for verdict in verdicts] == [True, False, True, False]
+
+
+def test_a_merge_takes_the_tickets_and_corrections_of_its_commits(judge_of):
+    judge, merge = judge_of(JIRA, not_commits=("1111",)), "Merge branch 'export'"
+    assert judge.verdict(SHA, merge, ["APP-1", "tidy", "rename"], ["2" * 40] * 3).is_fix
+    assert not judge.verdict(SHA, merge, ["Fix a crash"], ["1" * 40]).is_fix
+    assert not judge.verdict(SHA, "Merge branch 'main'", ["APP-1", "APP-2", "tidy"]).is_fix
+
+
+def test_the_fingerprint_follows_settings_and_content(judge_of):
+    prints = [judge_of(JIRA).fingerprint, judge_of(JIRA.replace("APP-1", "APP-9")).fingerprint]
+    prints.append(judge_of(JIRA, patterns=("x",)).fingerprint)
+    assert len(set(prints)) == 3 and judge_of(JIRA).fingerprint == prints[0]
