@@ -6,7 +6,7 @@ from sdp_hook.commands.options import ConfigFile, TableFormat
 
 
 def command(
-    rev: Annotated[str, typer.Argument(metavar="[REV]", help="List the commits behind this one.")] = "HEAD",
+    rev: Annotated[str, typer.Argument(metavar="REV", help="List the commits behind this one.")] = "HEAD",
     since: Annotated[
         str, typer.Option(metavar="DATE|all", help="A date, a span back from REV, or all.")
     ] = "1 year",

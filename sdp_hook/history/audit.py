@@ -25,6 +25,7 @@ class AuditedCommit(NamedTuple):
     sha: str
     time: int
     subject: str
+    title: str  # of the pull request, where the subject only names a branch
     is_merge: bool
     verdict: Verdict
     product_files: list[str]
@@ -76,7 +77,15 @@ def audit(workspace: Workspace, revision: str, since: str, causes: bool) -> Audi
         paths = [change.path for change in changes.get(entry.sha, ())]
         product = list(filter(workspace.selection.is_product, paths))
         commits.append(
-            AuditedCommit(entry.sha, graph.times[commit], entry.subject, commit in sides, verdict, product)
+            AuditedCommit(
+                entry.sha,
+                graph.times[commit],
+                entry.subject,
+                _title(entry),
+                commit in sides,
+                verdict,
+                product,
+            )
         )
     if causes:
         traceable = (
@@ -103,6 +112,12 @@ def window_start(since: str, newest: int) -> int | None:
             f"--since takes a date such as 2024-01-31, a span such as '6 months', or 'all', not '{since}'."
         ) from None
     return max(int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()), 0)
+
+
+def _title(entry: LogEntry) -> str:
+    merge = read_merge(*split_message(entry.message))
+    described = merge and not merge.catches_up and split_message(merge.description)[0]
+    return described or entry.subject
 
 
 def _catches_up(entry: LogEntry) -> bool:

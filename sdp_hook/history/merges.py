@@ -6,7 +6,8 @@ from typing import NamedTuple
 _MERGES = [
     re.compile(pattern)
     for pattern in (
-        r"Merge pull request #\d+ (?:in \S+ )?from (?P<branch>\S+)",  # GitHub, Bitbucket Server
+        r"Merge pull request #\d+ from (?:[^\s/]+/)?(?P<branch>\S+)",  # GitHub, with the owner first
+        r"Merge pull request #\d+ in \S+ from (?P<branch>\S+)",  # Bitbucket Server
         r"Merged in (?P<branch>\S+)",  # Bitbucket Cloud
         r"Merged PR \d+: (?P<title>.*)",  # Azure
         r"Merge pull request '(?P<title>.*)' \(#\d+\) from (?P<branch>\S+)",  # Gitea

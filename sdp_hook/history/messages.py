@@ -21,6 +21,7 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "message_weights.json")
 
 NO_SIGN, LITTLE_SIGN = _UNSTATED = ("no sign of a fix", "too little sign of a fix")
 
+_OUTWEIGHED_BELOW = 0.4
 _MAX_SUBJECT = 1000
 _UNCLEAR_FROM = 0.2
 _SURE_WITHOUT_SIGN = 0.6  # a verdict that can quote no word has to be surer
@@ -171,9 +172,10 @@ def _judge_merge(weights: Weights, merge: Merge, side_messages: Sequence[str]) -
     pooled = pool_verdicts([_judge_change(weights, *parts) for parts in changes])
     if not (own and merge.description):
         return pooled
-    # A title that tells nothing leaves it to the commits; one that announces other work outweighs them.
     chance = (pooled.chance + own.chance) / 2
-    return Verdict(pooled.is_fix and chance >= 0.5, round(chance, 3), pooled.why)
+    if pooled.is_fix and chance < _OUTWEIGHED_BELOW:
+        return Verdict(False, round(chance, 3), f"{pooled.why}, but the title is not one")
+    return pooled._replace(chance=round(chance, 3))
 
 
 def pool_verdicts(verdicts: Sequence[Verdict]) -> Verdict:
@@ -189,7 +191,7 @@ def _judge_request(weights: Weights, merge: Merge) -> Verdict | None:
     """A pull request on its title, or else on the name of its branch."""
     title = _judge_change(weights, *split_message(merge.description)) if merge.description else None
     if title and title.why not in _UNSTATED:
-        return title
+        return title._replace(why=title.why.replace("subject says", "title says"))
     cues = read_wording(merge.branch).cues
     if cues & {"fix", "bug", "symptom"} and not cues & {"cosmetic", "docs"}:
         return Verdict(True, 0.8, f'branch "{merge.branch}"')

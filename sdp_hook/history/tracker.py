@@ -138,7 +138,9 @@ def _json_tickets(text: str, path: Path) -> list[Ticket]:
         issue = {name_key(field): value for field, value in written.items()}
         number = str(issue.get("number")).strip()
         if not number.isdigit() or not issue.keys() & {"labels", "issuetype"}:
-            raise UsageError(f"{path}: issue {place} lacks 'number' or 'labels'; use `{_GH_COMMAND}`.")
+            raise UsageError(
+                f"{path}: issue {place} needs a whole 'number' and 'labels'; use `{_GH_COMMAND}`."
+            )
         kind, resolution, url = (
             "".join(_names(issue.get(key))) for key in ("issuetype", "statereason", "url")
         )

@@ -46,14 +46,16 @@ class Judge:
         self, sha: str, message: str, side_messages: Sequence[str] = (), side_shas: Sequence[str] = ()
     ) -> Verdict:
         """Judge a commit. For a merge, give the commits that it brought in, both lists in one order."""
-        if configured := self.configured(sha, message):
+        merge = read_merge(*split_message(message))
+        catches_up = bool(merge and merge.catches_up)
+        # "Merge branch 'main' into APP-1" names a ticket, and is no work on it.
+        if configured := self._configured(sha, "" if catches_up else message):
             return configured
         sides = list(zip_longest(side_shas, side_messages, fillvalue=""))
-        known = [self.configured(*side) for side in sides]
+        known = [self._configured(*side) for side in sides]
         if not any(known):
             return judge_message(message, side_messages)
-        merge = read_merge(*split_message(message))
-        if merge and merge.catches_up:
+        if catches_up:
             pairs = zip(known, sides, strict=True)
             return pool_verdicts([verdict or judge_message(text) for verdict, (_, text) in pairs])
         strongest = max(filter(None, known), key=lambda verdict: verdict.chance)
@@ -62,11 +64,13 @@ class Judge:
         rest = [text for verdict, (_, text) in zip(known, sides, strict=True) if not verdict]
         return judge_message(message, rest)
 
-    def configured(self, sha: str, message: str) -> Verdict | None:
+    def _configured(self, sha: str, message: str) -> Verdict | None:
         """The verdict that the configuration gives, if it gives one."""
         for length in self._lengths:
             if corrected := self.corrections.get(sha[:length]):
                 return corrected
+        if not message:
+            return None
         if self._exports and (ticketed := self._tracker.verdict(message)):
             return ticketed
         return next((verdict for pattern, verdict in self._patterns if pattern.search(message)), None)

@@ -29,9 +29,7 @@ def show(audit: Audit, output_format: str) -> None:
         records = map(_record, audit.commits)
         write(csv_text(columns, ([_cell(record[name]) for name in columns] for record in records)))
     elif output_format == "markdown":
-        rows = [
-            (_day(c.time), c.sha[:_SHORT], c.kind, c.subject, "; ".join(_notes(c))) for c in audit.commits
-        ]
+        rows = [(_day(c.time), c.sha[:_SHORT], c.kind, c.title, "; ".join(_notes(c))) for c in audit.commits]
         table = markdown_table(("Date", "Commit", "Kind", "Subject", "Why"), rows)
         write(f"{' '.join(_summary(audit))}\n\n{table}")
     else:
@@ -116,7 +114,7 @@ def _lines(commit: AuditedCommit, width: int) -> list["Text"]:
     head = Text.assemble(
         (f"{_day(commit.time)} {commit.sha[:_SHORT]} ", "dim"),
         (f"{mark:4}", style),
-        printable(commit.subject),
+        printable(commit.title),
     )
     head.truncate(width, overflow="ellipsis")
     if commit.verdict.why == NO_SIGN:

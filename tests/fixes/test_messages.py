@@ -72,6 +72,7 @@ OTHERS = [
     'Revert "Revert "Cache the lookup""',
     'Revert "docs: explain the cache"',
     "Merge branch 'main' into fix-crash",
+    "Merge pull request #4 from bug-hunters/uploads",
     "Merge pull request #4 from team/fix-typo\n\nUpdate README",
     "Merge pull request #4 from team/fix-it\n\nfeat: stream uploads",
 ]

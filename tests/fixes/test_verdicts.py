@@ -122,7 +122,7 @@ def test_a_merge_takes_the_tickets_and_corrections_of_its_commits(judge_of):
     judge, merge = judge_of(JIRA, not_commits=("1111",)), "Merge branch 'export'"
     assert judge.verdict(SHA, merge, ["APP-1", "tidy", "rename"], ["2" * 40] * 3).is_fix
     assert not judge.verdict(SHA, merge, ["Fix a crash"], ["1" * 40]).is_fix
-    assert not judge.verdict(SHA, "Merge branch 'main'", ["APP-1", "APP-2", "tidy"]).is_fix
+    assert not judge.verdict(SHA, "Merge branch 'main' into APP-1", ["APP-1", "APP-2", "tidy"]).is_fix
 
 
 def test_the_fingerprint_follows_settings_and_content(judge_of):
