@@ -13,6 +13,9 @@ from sdp_hook.sources import Sources
 
 _FILES_IN_A_JOB = 40
 _MISSING = "its content is missing from this clone, or changed while being read"
+_CRASHED = "crashes the parser"
+# These may be the machine's fault and not the file's, so they are never cached.
+PASSING_FAILURES = (_MISSING, _CRASHED, "too tangled to parse")
 _Job = list[tuple[str, str, bytes]]  # cache key, language, content
 
 
@@ -45,7 +48,7 @@ def _measure_job(job: _Job) -> dict[str, bytes]:
 def _after_crash(job: _Job) -> dict[str, bytes]:
     """Halve the job until the file that crashes the parser stands alone."""
     if len(job) == 1:
-        return {job[0][0]: pack(job[0][0], "crashes the parser")}
+        return {job[0][0]: pack(job[0][0], _CRASHED)}
     first, second = (run_alone(_measure_job, half, _after_crash) for half in (job[::2], job[1::2]))
     return first | second
 
@@ -68,8 +71,8 @@ def measure_sources(sources: Sources, paths: Iterable[str] | None = None) -> Mea
     for packed in progress(
         run_jobs(_measure_job, _jobs(sources, new, keys), count, _after_crash), count, "Measuring"
     ):
-        cache.put_packed(packed)
         stored.update((key, unpack(key, value)) for key, value in packed.items())
+        cache.put_packed({key: value for key, value in packed.items() if stored[key] not in PASSING_FAILURES})
 
     measured = Measured({}, {})
     for path, key in keys.items():

@@ -23,8 +23,9 @@ def blob_hash(data: bytes, hash_name: str = "sha1") -> str:
 class Sources:
     """The files to measure, by blob hash, and the source files left out, with the reason."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_work_tree: bool = False) -> None:
         self.workspace = workspace
+        self.is_work_tree = is_work_tree
         self.blobs: dict[str, str] = {}
         self.skipped: dict[str, str] = {}
         self.others: list[str] = []  # files in no language that sdp reads
@@ -77,7 +78,7 @@ class Sources:
             self.skipped[path] = f"cannot be read: {error.strerror}"
 
     def _add(
-        self, entries: dict[str, Entry], on_disk: bool, marks: Callable[[list[str]], dict[str, str]] | None
+        self, entries: dict[str, Entry], marks: Callable[[list[str]], dict[str, str]] | None
     ) -> "Sources":
         selection = self.workspace.selection
         wanted = []
@@ -95,7 +96,7 @@ class Sources:
         for path in wanted:
             if marked.get(path) in (GENERATED, VENDORED) and not selection.is_forced(path):
                 self.skipped[path] = marked[path]
-            elif on_disk and not entries[path].sparse:
+            elif self.is_work_tree and not entries[path].sparse:
                 self._add_from_disk(path, entries[path].blob)
             else:
                 self.blobs[path] = entries[path].blob
@@ -116,17 +117,15 @@ def _walk(root: Path, unreadable: dict[str, str]) -> Iterable[str]:
 
 def work_tree(workspace: Workspace) -> Sources:
     """Tracked and new unignored files, as they are on disk."""
-    sources, repository = Sources(workspace), workspace.repository
+    sources, repository = Sources(workspace, is_work_tree=True), workspace.repository
     if repository is None:
-        return sources._add(
-            {path: Entry(FILE, "") for path in _walk(workspace.root, sources.skipped)}, True, None
-        )
+        return sources._add({path: Entry(FILE, "") for path in _walk(workspace.root, sources.skipped)}, None)
     new = {
         path.rstrip("/"): Entry(SUBMODULE if path[-1] == "/" else FILE, "")
         for path in trees.untracked_paths(repository)
     }
     entries = new | trees.index_entries(repository)
-    return sources._add(entries, True, lambda paths: trees.linguist_marks(repository, paths))
+    return sources._add(entries, lambda paths: trees.linguist_marks(repository, paths))
 
 
 def revision(workspace: Workspace, commit: str) -> Sources:
@@ -137,7 +136,7 @@ def revision(workspace: Workspace, commit: str) -> Sources:
         b"linguist-" in (data or b"") for data in trees.read_blobs(repository, attributes, MAX_FILE_BYTES)
     )
     marks = (lambda paths: trees.linguist_marks(repository, paths, commit)) if has_marks else None
-    return Sources(workspace)._add(entries, False, marks)
+    return Sources(workspace)._add(entries, marks)
 
 
 def from_blobs(workspace: Workspace, blobs: dict[str, str]) -> Sources:

@@ -15,24 +15,21 @@ from sdp_hook.workspace import Workspace, open_workspace
 class Tree(NamedTuple):
     sources: Sources
     commit: str | None  # the revision read, or the one under the work tree; None without any
-    is_work_tree: bool
 
 
 def open_tree(workspace: Workspace, revision: str | None = None) -> Tree:
     repository = workspace.repository
     if revision is None and not (repository and repository.bare):
-        return Tree(
-            sources.work_tree(workspace), repository.find_commit("HEAD") if repository else None, True
-        )
+        return Tree(sources.work_tree(workspace), repository.find_commit("HEAD") if repository else None)
     if repository is None:
         raise UsageError(f"--rev needs a git repository, and {workspace.root} is not in one.")
     commit = repository.resolve("HEAD" if revision is None else revision)
-    return Tree(sources.revision(workspace, commit), commit, False)
+    return Tree(sources.revision(workspace, commit), commit)
 
 
-def explain_nothing(tree: Tree, target: str, skipped: dict[str, str]) -> SdpError:
+def explain_nothing(tree: Sources, target: str, skipped: dict[str, str]) -> SdpError:
     """Why there is nothing to report under `target`."""
-    workspace = tree.sources.workspace
+    workspace = tree.workspace
     name = target or str(workspace.root)
     reasons = sorted({reason for path, reason in skipped.items() if is_under(path, target)})
     if reasons:
@@ -44,7 +41,7 @@ def explain_nothing(tree: Tree, target: str, skipped: dict[str, str]) -> SdpErro
         elif set(reasons) & set(BY_DESIGN):
             cure = "; `include` in the configuration overrides that"
         return SdpError(f"All the source in {name} was left out ({', '.join(reasons[:4])}){cure}.")
-    if any(is_under(path, target) for path in tree.sources.others):
+    if any(is_under(path, target) for path in tree.others):
         return SdpError(f"There is no source in {name} in a language that sdp reads.")
     if not tree.is_work_tree:
         return UsageError(f"{name} does not exist at that revision.")
@@ -58,15 +55,15 @@ def survey(paths: Sequence[Path], revision: str | None, config_file: Path | None
     """The metrics of the files under these paths, tests included."""
     workspace = open_workspace(paths[0], config_file, include_tests=True, must_exist=revision is None)
     targets = [workspace.relative(path, must_exist=revision is None) for path in paths]
-    tree = open_tree(workspace, revision)
+    tree, _ = open_tree(workspace, revision)
     named = set(targets)
     folders = tuple(f"{target}/" if target else "" for target in targets)
 
     def covered(path: str) -> bool:
         return path in named or path.startswith(folders)
 
-    files, skipped = measure_sources(tree.sources, filter(covered, tree.sources.blobs))
-    skipped |= {path: reason for path, reason in tree.sources.skipped.items() if covered(path)}
+    files, skipped = measure_sources(tree, filter(covered, tree.blobs))
+    skipped |= {path: reason for path, reason in tree.skipped.items() if covered(path)}
     if not files:
         raise explain_nothing(tree, targets[0], skipped)
     for target in named - files.keys() - skipped.keys():

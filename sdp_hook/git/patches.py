@@ -100,18 +100,25 @@ def diff(repository: Repository, old: str, new: str | None) -> list[FileDiff]:
     return [item for item in parse_patch([patch]) if isinstance(item, FileDiff)]
 
 
-def _names_only(repository: Repository, request: bytes) -> list[FileDiff]:
-    """A commit's files without reading any of them, so that only exact renames are found."""
-    options = ("--stdin", "--root", "-r", "-z", "-M100%", "--name-status", "--no-commit-id")
+def _names_only(repository: Repository, requests: Sequence[bytes]) -> list[list[FileDiff]]:
+    """Each commit's files without reading any of them, so that only exact renames are found."""
+    options = ("--stdin", "--root", "--always", "-r", "-z", "-M100%", "--name-status")
     try:
-        fields = iter(path_text(repository.run("diff-tree", *options, input=request)).split("\0")[:-1])
+        output = repository.run("diff-tree", *options, input=b"".join(requests))
     except GitError:  # the trees are missing too
-        return []
-    files = []
-    for status, old in zip(fields, fields, strict=True):
+        return [[] for _ in requests]
+    commits: list[list[FileDiff]] = []
+    fields = iter(path_text(output).split("\0")[:-1])
+    for status in fields:
+        if len(status) > len("R100"):  # a hash: the next commit
+            commits.append([])
+            continue
+        old = next(fields)
         new = next(fields) if status.startswith("R") else old
-        files.append(FileDiff(None if status == "A" else old, None if status == "D" else new, "", "", []))
-    return files
+        commits[-1].append(
+            FileDiff(None if status == "A" else old, None if status == "D" else new, "", "", [])
+        )
+    return commits
 
 
 def commit_diffs(
@@ -121,6 +128,10 @@ def commit_diffs(
     requests = [f"{sha} {parent or ''}".strip().encode() + b"\n" for sha, parent in commits]
     header = f"--format=tformat:{(_SECTION[1:] + _COMMIT).decode()}%H"
     command = (*_SETTINGS, *settings, "diff-tree", "--stdin", "--root", "--always", header, *_OPTIONS)
+    if repository.is_partial():
+        for (sha, _), names in zip(commits, _names_only(repository, requests), strict=True):
+            yield sha, names, False
+        return
     done = 0
     while done < len(commits):
         batch = b"".join(requests[done:])
@@ -153,4 +164,4 @@ def _alone(
         patch = parse_patch([repository.run(*command, input=request)])
         return sha, [item for item in patch if isinstance(item, FileDiff)], True
     except GitError:
-        return sha, _names_only(repository, request), False
+        return sha, _names_only(repository, [request])[0], False

@@ -41,6 +41,7 @@ class Commit(NamedTuple):
     fix_chance: float
     is_bot: bool
     product_files: int  # product source files whose text it changed
+    product_lines: int  # added and removed in them
     test_files: int
     complete: bool  # false where git lacked the contents to compare
     changes: dict[str, list[Any]]  # by the path after the commit, or before it for a deletion
@@ -128,6 +129,7 @@ def _summary(
         fix_chance=round(verdict.chance, 2),
         is_bot=bool(_BOT.search(author)) and not _MERGING_BOT.search(author),
         product_files=sum(change.added + change.removed > 0 for change in changes.values()),
+        product_lines=sum(change.added + change.removed for change in changes.values()),
         test_files=sum(selection.reason(path) == TEST for path in changes),
         complete=complete,
         changes={path: _stored_change(path, change) for path, change in changes.items()},

@@ -1,9 +1,10 @@
 """Carries lines through diffs, to learn which commits touched the lines of one version of a file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sdp_hook.git.patches import Hunk
+from sdp_hook.metrics_extractors.text import decode
 
 NO_LINE = -1
 
@@ -39,10 +40,11 @@ def unpack_hunks(packed: str) -> Iterator[Edit]:
     return zip(numbers, numbers, numbers, numbers, numbers, strict=True)  # type: ignore[return-value]
 
 
-def compare_lines(old: Sequence[str], new: Sequence[str]) -> str:
-    """The packed hunks between two texts that git has not both seen, such as a commit and an unsaved buffer."""
+def compare_texts(before: bytes, after: bytes) -> str:
+    """The packed hunks between two texts that git has not both seen, such as a commit's and an unsaved buffer."""
     from difflib import SequenceMatcher
 
+    old, new = decode(before).split("\n"), decode(after).split("\n")
     shortest = min(len(old), len(new))
     head = next((at for at in range(shortest) if old[at] != new[at]), shortest)
     tail = next((at for at in range(shortest - head) if old[-1 - at] != new[-1 - at]), shortest - head)

@@ -38,6 +38,13 @@ class History:
         self.workspace = workspace
         self.repository = workspace.require_repository()
         self.timeline = timeline or read_timeline(self.repository, workspace.cache, tip)
+        if self.repository.shallow:  # its oldest commit only seems to add every file
+            self.timeline = self.timeline._replace(start=max(self.timeline.start, 1))
+        self.is_partial = self.repository.is_partial()
+        if self.is_partial:  # it has the files of no earlier commit, so there is no past to learn from
+            self.timeline = self.timeline._replace(
+                anchor=self.timeline.tip, anchor_time=self.timeline.now + 1
+            )
         config = workspace.config
         self.rules = fingerprint(
             code_version("", "git", "history"),
@@ -45,7 +52,7 @@ class History:
             Judge(workspace.root, config.fixes).fingerprint,
             workspace.read_file(".mailmap"),
             sorted(self.repository.shallow_commits()),
-            self.repository.is_partial(),
+            self.is_partial,
         )
         self._commits: dict[int, Commit] = {}
         self._renames: dict[int, dict[str, str]] = {}
@@ -60,6 +67,13 @@ class History:
 
     def adds_heat(self, commit: Commit) -> bool:
         return not (commit.is_bot or commit.product_files > SWEEP_FILES or commit.sha in self.ignored)
+
+    def is_repair(self, event: Event) -> bool:
+        """Whether a fix changed the text of a product file that was already there."""
+        return event.commit.is_fix and self.is_edit(event) and event.change.old_path is not None
+
+    def is_edit(self, event: Event) -> bool:
+        return event.change.added + event.change.removed > 0 and self.adds_heat(event.commit)
 
     def commits(self, positions: Iterable[int]) -> list[Commit]:
         """The commits at these positions, from memory, else the cache, else git."""
@@ -127,6 +141,13 @@ class History:
             for first, text in self.index
             for after in text.split(mark)[1:]
         ]
+
+    def touched_since(self, position: int) -> set[str]:
+        return {
+            path
+            for commit in self.commits(range(position + 1, self.timeline.tip + 1))
+            for path in _paths(commit)
+        }
 
     def past(self, path: str, upto: int) -> list[Event]:
         """The life of the file that is at `path` in commit `upto`, newest first, back through its renames."""

@@ -1,0 +1,1 @@
+"""Judges a change: where in it to look, and why."""

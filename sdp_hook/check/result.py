@@ -1,0 +1,23 @@
+"""What judging a change gives. Every format, and the editor, is a view of this."""
+
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int  # a changed line of the new text, counting from 1
+    rule: str  # a key of `rules.RULES`
+    message: str
+    subject: str  # what it is about, such as a function's qualified name; holds no line number or score
+    blocks: bool = False  # the user's settings make this rule a gate
+
+
+class CheckResult(NamedTuple):
+    risk: float  # the chance that the change will later need a fix
+    percentile: float | None  # 0 to 100, among this repository's changes; None where there are too few
+    findings: list[Finding]  # the most important first
+    files: int  # product source files judged
+    model: str  # which model answered, and why
+    notes: list[str]  # what this answer lacks
+    skipped: dict[str, str]
+    failure: str = ""  # which gate tripped, or ""

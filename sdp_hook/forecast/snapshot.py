@@ -1,0 +1,105 @@
+"""The repository as it stood at a cut-off, and the fixes that came after."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+from sdp_hook import sources
+from sdp_hook.forecast.evidence import Evidence, gather
+from sdp_hook.forecast.features import Features, folder_fixes, with_folder
+from sdp_hook.history.lines import NO_LINE, LineTracker
+from sdp_hook.history.store import Event, History
+from sdp_hook.history.timeline import YEAR
+from sdp_hook.measuring import measure_sources
+
+
+class Outcome(NamedTuple):
+    fixes: int
+    # For each file that was fixed, by line from 0: each fix is one unit, shared among the lines that it touched.
+    lines: dict[str, dict[int, float]]
+
+
+class Snapshot:
+    def __init__(self, history: History, cutoff: int, position: int | None = None) -> None:
+        """As of the last commit before `cutoff`, unless another is named."""
+        self.history, self.cutoff = history, cutoff
+        self.position = history.timeline.last_before(cutoff) if position is None else position
+        history.load_all()
+        self.files = measure_sources(
+            sources.revision(history.workspace, history.timeline.shas[self.position])
+        ).files
+
+    def evidence(self, *, stops: bool) -> list[Evidence]:
+        return [
+            gather(
+                path,
+                measurement,
+                self.history.past(path, self.position),
+                self.history,
+                self.cutoff,
+                stops=stops,
+            )
+            for path, measurement in self.files.items()
+        ]
+
+    @cached_property
+    def _outlines(self) -> list[Evidence]:
+        return self.evidence(stops=False)
+
+    @cached_property
+    def folders(self) -> dict[str, float]:
+        return folder_fixes({file.path: file.features for file in self._outlines})
+
+    @cached_property
+    def features(self) -> dict[str, Features]:
+        return {file.path: with_folder(file.features, file.path, self.folders) for file in self._outlines}
+
+    @cached_property
+    def rows(self) -> list[list[float]]:
+        return [features.logged() for features in self.features.values()]
+
+    def level_row(self) -> list[float]:
+        """`prior.LEVEL_FEATURES`: how busy the repository has been."""
+        timeline = self.history.timeline
+
+        def log_odds(newest: list[list[int]], seconds: float) -> float:
+            recent = sum(
+                timeline.times[positions[0]] >= self.cutoff - seconds for positions in newest if positions
+            )
+            return log((recent + 1) / (len(newest) - recent + 2))
+
+        fixes, changes = [file.fixes for file in self._outlines], [file.changes for file in self._outlines]
+        years = min(max((self.cutoff - timeline.times[0]) / YEAR, 1 / 12), 1)
+        return [1.0, log_odds(fixes, YEAR), log_odds(changes, YEAR), log_odds(changes, YEAR / 4), log(years)]
+
+    def futures(self, until: float, history: History | None = None) -> dict[str, list[Event]]:
+        """What happened to each file from the cut-off to `until`, in a history that may reach further."""
+        history = history or self.history
+        last = history.timeline.last_before(until)
+        return {path: history.future(path, self.position, last) for path in self.files}
+
+    def repairs(self, until: float, history: History | None = None) -> dict[str, list[int]]:
+        """For each file that was fixed after the cut-off, the positions of those fixes."""
+        found = {
+            path: [
+                event.position for event in events if event.change.new_path and self.history.is_repair(event)
+            ]
+            for path, events in self.futures(until, history).items()
+        }
+        return {path: positions for path, positions in found.items() if positions}
+
+    def outcome(self, until: float, history: History | None = None) -> Outcome:
+        repairs, futures = self.repairs(until, history), self.futures(until, history)
+        touched: dict[int, list[tuple[str, int]]] = defaultdict(list)
+        for path, positions in repairs.items():
+            tracker = LineTracker(range(len(self.files[path].line_kinds)))
+            for position, _, change in futures[path]:
+                lines = tracker.step(change.hunks, forward=True)
+                if position in positions:
+                    touched[position] += [(path, line) for line in sorted(set(lines) - {NO_LINE})]
+        shares: dict[str, dict[int, float]] = {path: Counter() for path in repairs}  # type: ignore[misc]
+        for places in touched.values():
+            for path, line in places:
+                shares[path][line] += 1 / len(places)
+        return Outcome(len(touched), shares)
