@@ -1,0 +1,1 @@
+"""The language server: risk and findings in an editor."""
