@@ -23,7 +23,7 @@ _LONG_LIVED = re.compile(
     r"|(?:[a-z]+[-_])?v?\d+(?:\.[\dxyz]+)+(?:[-_]\w+)?|[0-9a-f]{7,64})",
     re.I,
 )
-_GENERATED = re.compile(r"^(?:\* commit '|See merge request |# |Conflicts:|\t).*", re.M)
+_GENERATED = re.compile(r"^(?:\* commit '|See merge request |# |Conflicts:|\t|[A-Za-z-]+-(?:by|Id):).*", re.M)
 
 
 class Merge(NamedTuple):
