@@ -36,10 +36,10 @@ class Workspace:
             raise SdpError(f"{self.root} is not in a git repository, and this needs its history.")
         return self.repository
 
-    def read_file(self, path: str, revision: str | None = None) -> bytes | None:
+    def read_file(self, path: str, revision: str | None = None, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A small file such as the configuration, from the work tree unless a revision is named."""
         if self.repository and (revision or self.repository.bare):
-            return next(read_blobs(self.repository, [f"{revision or 'HEAD'}:{path}"], MAX_FILE_BYTES))
+            return next(read_blobs(self.repository, [f"{revision or 'HEAD'}:{path}"], limit))
         file = self.root / path
         return file.read_bytes() if file.is_file() else None
 

@@ -49,8 +49,6 @@ def name_key(name: str) -> str:
 
 def read_text(path: Path) -> str:
     """The text of a file that should hold a table."""
-    from charset_normalizer import from_bytes
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -58,11 +56,17 @@ def read_text(path: Path) -> str:
         raise UsageError(f"cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    return decode_table(data, str(path))
+
+
+def decode_table(data: bytes, source: str) -> str:
+    from charset_normalizer import from_bytes
+
     if data.startswith(_WORKBOOK_SIGNATURES):
-        raise UsageError(f"{path} is a workbook or an archive; save the table as CSV.")
+        raise UsageError(f"{source} is a workbook or an archive; save the table as CSV.")
     decoded = from_bytes(data).best()
     if decoded is None or "\0" in str(decoded):
-        raise UsageError(f"{path} is not a text file; save the table as CSV.")
+        raise UsageError(f"{source} is not a text file; save the table as CSV.")
     # Some Windows tools end a file with Ctrl-Z.
     return str(decoded).lstrip("\ufeff").rstrip("\x1a")
 

@@ -1,0 +1,118 @@
+"""The text of `.sdp/labels.csv`. docs/labels.md describes it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+from urllib.parse import quote, unquote
+
+from sdp_hook.errors import UsageError
+from sdp_hook.labels import sketch
+from sdp_hook.labels.store import FILE, Label
+from sdp_hook.tables.cells import yes_or_no
+from sdp_hook.tables.sheet import Sheet, decode_table, name_key, parse_sheet
+from sdp_hook.tables.writing import csv_text
+
+VERSION = 1
+COLUMNS = ("path", "defective", "revision", "format", "sketch")
+_CONFLICT = re.compile(r'[\s"]*(<{7}|={7}|>{7}|\|{7})')
+# What a cell cannot hold, or would lose when trimmed, is written as in a URL.
+_AWKWARD = re.compile(r"%(?=[0-9a-fA-F]{2})|[\\\x00-\x1f\x7f-\x9f\udc80-\udcff]|^[\s\ufeff]|\s\Z")
+_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0*)?")
+_OWN_WORDS = {"defectprone": True, "fine": False}
+
+
+def path_cell(path: str) -> str:
+    return _AWKWARD.sub(lambda found: quote(found[0], errors="surrogateescape"), path)
+
+
+def cell_path(cell: str) -> str:
+    return unquote(cell.replace("\\", "/").removeprefix("./"), errors="surrogateescape")
+
+
+def verdict(cell: str, place: str) -> bool:
+    answer = _OWN_WORDS.get(name_key(cell), yes_or_no(cell))
+    if answer is None:
+        raise UsageError(f"{place}: '{cell}' is not a verdict; write yes or no.")
+    return answer
+
+
+def refuse_conflict_markers(text: str, source: str) -> None:
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        if _CONFLICT.match(line):
+            raise UsageError(
+                f"{source}, line {number}: a merge left a conflict marker; delete the markers and keep the rows."
+            )
+
+
+def contradiction(source: str, line: int, earlier: int, path: str) -> UsageError:
+    return UsageError(f"{source}, line {line}: contradicts line {earlier} about {path}; keep one of the two.")
+
+
+def _column_names(sheet: Sheet, source: str) -> list[str]:
+    """The format's own names in lower case, and a distinct name for each column that the user added."""
+    width = max(map(len, [sheet.header, *(row.cells for row in sheet.rows)]))
+    names: list[str] = []
+    for number, name in enumerate(sheet.header + [""] * (width - len(sheet.header)), 1):
+        name = name_key(name) if name_key(name) in COLUMNS else name
+        if name in names and name in COLUMNS:
+            raise UsageError(f"{source} has two columns named {name}; keep one.")
+        names.append(name if name and name not in names else f"column {number}")
+    if not {"path", "defective"} <= set(names):
+        raise UsageError(f"{source} needs a header with the columns path and defective.")
+    return names
+
+
+def _whole_number(cells: Mapping[str, str], column: str, place: str) -> int:
+    if found := _WHOLE_NUMBER.fullmatch(cells.get(column) or "0"):
+        return int(found[1])
+    raise UsageError(f"{place}: the {column} '{cells[column]}' is not a whole number.")
+
+
+def _label(cells: Mapping[str, str], line: int, place: str) -> tuple[str, Label]:
+    if (version := _whole_number(cells, "format", place)) > VERSION:
+        raise UsageError(f"{place}: this row has format {version} and sdp reads {VERSION}; upgrade sdp.")
+    path = cell_path(cells["path"])
+    if not path or "\0" in path or PureWindowsPath(path).root or ".." in PureWindowsPath(path).parts:
+        raise UsageError(f"{place}: '{cells['path']}' is not a path from the repository's root.")
+    defective = verdict(cells["defective"], place)
+    content = cells.get("sketch", "").lower()
+    if content and not sketch.PATTERN.fullmatch(content):
+        raise UsageError(f"{place}: the sketch is damaged; empty that cell to keep the label.")
+    notes = {name: cell for name, cell in cells.items() if cell and name not in COLUMNS}
+    return path, Label(defective, content, _whole_number(cells, "revision", place), notes, line)
+
+
+def parse(data: bytes, source: str = FILE) -> dict[str, Label]:
+    if not data.strip():
+        return {}
+    text = decode_table(data, source)
+    refuse_conflict_markers(text, source)
+    sheet = parse_sheet(text, source, COLUMNS[:2])
+    names = _column_names(sheet, source)
+    versions: dict[str, list[Label]] = {}
+    for line, row in sheet.rows:
+        cells = dict(zip(names, row, strict=False))
+        if (name_key(cells["path"]), name_key(cells["defective"])) != COLUMNS[:2]:  # a merge repeats headers
+            path, label = _label(cells, line, f"{source}, line {line}")
+            versions.setdefault(path, []).append(label)
+    return {path: _latest(labels, path, source) for path, labels in versions.items()}
+
+
+def _latest(labels: list[Label], path: str, source: str) -> Label:
+    """A merge keeps a changed row beside the one it replaced. A row typed in has no revision to go by."""
+    latest = max(labels, key=lambda label: label.revision)
+    for label in labels:
+        if label.defective != latest.defective and label.revision in (0, latest.revision):
+            raise contradiction(source, max(label.line, latest.line), min(label.line, latest.line), path)
+    return latest._replace(notes={k: v for label in (*labels, latest) for k, v in label.notes.items()})
+
+
+def render(labels: Mapping[str, Label]) -> bytes:
+    added = list(dict.fromkeys(name for _, label in sorted(labels.items()) for name in label.notes))
+    rows = [
+        [path_cell(path), "yes" if label.defective else "no", label.revision or "", VERSION, label.sketch]
+        + [label.notes.get(name, "") for name in added]
+        for path, label in sorted(labels.items())
+    ]
+    text = csv_text([*COLUMNS, *added], rows)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8

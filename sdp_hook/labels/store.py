@@ -1,0 +1,119 @@
+"""Reads and changes `.sdp/labels.csv`. A change reaches the disk whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sdp_hook.cache import code_version
+from sdp_hook.errors import SdpError, UsageError
+from sdp_hook.labels.sketch import sketch
+from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
+from sdp_hook.sources import blob_hash
+from sdp_hook.workspace import Workspace
+
+FILE = ".sdp/labels.csv"
+MAX_BYTES = 50_000_000
+_MERGE_RULE = b"labels.csv merge=union"
+_WAIT_SECONDS = 60
+
+
+class Label(NamedTuple):
+    defective: bool
+    sketch: str  # of the content that was judged; empty in a row typed in
+    revision: int  # how many times the row was written; 0 in a row typed in
+    notes: dict[str, str]  # the cells of columns that the user added
+    line: int = 0
+
+
+def _content(workspace: Workspace, commit: str | None) -> bytes:
+    try:
+        data = workspace.read_file(FILE, commit, MAX_BYTES) or b""
+    except OSError as error:
+        raise SdpError(f"cannot read {FILE}: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{FILE} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    return data
+
+
+def read_labels(workspace: Workspace, commit: str | None = None) -> dict[str, Label]:
+    """The labels in the work tree or in a commit, by the path under which each was written."""
+    if not (data := _content(workspace, commit)):
+        return {}
+    # Cached because the hook has no time to import a reader of spreadsheets.
+    key = f"labels {blob_hash(data)} {code_version('labels', 'tables')}"
+    if (stored := workspace.cache.get(key)) is None:
+        from sdp_hook.labels.csv_format import parse
+
+        stored = parse(data, f"{FILE} at {commit[:9]}" if commit else FILE)
+        workspace.cache.put(key, stored)
+    return {path: Label(*fields) for path, fields in stored.items()}
+
+
+def _replace(file: Path, data: bytes) -> None:
+    draft = file.with_name(f"{file.name}.tmp")  # one name will do under the lock, and leaves no litter
+    draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _allow_merging(folder: Path) -> None:
+    """Have git keep both sides' rows, since additions to a sorted file often land on the same line."""
+    file = folder / ".gitattributes"
+    rules = file.read_bytes().splitlines() if file.is_file() and not file.is_symlink() else []
+    if not any(b"labels.csv" in rule for rule in rules):
+        _replace(file, b"\n".join([*rules, _MERGE_RULE, b""]))
+
+
+@contextmanager
+def editing(workspace: Workspace) -> Iterator[dict[str, Label]]:
+    """The labels as they are on disk, with other writers held off. Changes to them are saved at the end."""
+    from filelock import FileLock, Timeout
+
+    from sdp_hook.labels.csv_format import parse, render
+
+    repository, file = workspace.repository, workspace.root / FILE
+    if repository and repository.bare:
+        raise UsageError("a bare repository has nowhere to keep labels; label in a clone of it.")
+    if file.is_symlink() or file.parent.is_symlink():
+        raise UsageError(f"{FILE} is behind a symbolic link, which sdp does not write through.")
+    lock = repository.git_dir / "sdp-labels.lock" if repository else file.with_suffix(".lock")
+    try:
+        with FileLock(lock, timeout=_WAIT_SECONDS):
+            before = parse(_content(workspace, None))
+            labels = dict(before)
+            yield labels
+            if labels != before:
+                file.parent.mkdir(exist_ok=True)
+                _allow_merging(file.parent)
+                _replace(file, render(labels))
+    except Timeout:
+        raise SdpError(
+            f"another sdp has been writing {FILE} for {_WAIT_SECONDS} seconds; try again."
+        ) from None
+    except OSError as error:
+        raise SdpError(f"cannot write {FILE}: {error.strerror}; it is as it was.") from error
+
+
+def relabelled(old: Label | None, defective: bool, content_sketch: str) -> Label:
+    if old is None:
+        return Label(defective, content_sketch, 1, {})
+    if (old.defective, old.sketch) == (defective, content_sketch):
+        return old
+    return Label(defective, content_sketch, old.revision + 1, old.notes)
+
+
+def set_label(workspace: Workspace, path: str, defective: bool) -> None:
+    """Say whether a file, as it is now on disk, is defect-prone. `path` is relative to the root."""
+    content = workspace.read_file(path)
+    if content is None or workspace.relative(workspace.root / path) != path:
+        raise UsageError(f"{path} is not a file in {workspace.root}.")
+    with editing(workspace) as labels:
+        labels[path] = relabelled(labels.get(path), defective, sketch(content[: MAX_FILE_BYTES + 1]))
