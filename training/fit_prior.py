@@ -16,13 +16,14 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit, xlogy
 
+from sdp_hook.forecast.cutoffs import Period, whole_timeline
 from sdp_hook.forecast.features import Features
 from sdp_hook.forecast.heat import STOP_FEATURES
 from sdp_hook.forecast.prior import LEVEL_FEATURES, SHIPPED
 from sdp_hook.forecast.snapshot import Snapshot
-from sdp_hook.git.log import first_parents
+from sdp_hook.forecast.training import offset_for
 from sdp_hook.history.store import History
-from sdp_hook.history.timeline import YEAR, lay_grid
+from sdp_hook.history.timeline import YEAR
 from sdp_hook.parallel import stop_workers
 from sdp_hook.workspace import open_workspace
 
@@ -52,13 +53,10 @@ def sample(snapshot: Snapshot, later: History, young: bool) -> Sample:
     outcome = snapshot.outcome(snapshot.cutoff + YEAR, later)
     stops, owners, fixes = [], [], []
     for row, evidence in enumerate([] if young else snapshot.evidence(stops=True)):
-        lines = outcome.lines.get(evidence.path, {})
         for heated in evidence.stops:
             stops.append(heated.row)
             owners.append(row)
-            fixes.append(
-                sum(part for line, part in lines.items() if heated.stop.begin <= line < heated.stop.end)
-            )
+            fixes.append(outcome.within(evidence.path, heated.stop.begin, heated.stop.end))
     fixed = [path in outcome.lines for path in snapshot.files]
     columns = (snapshot.level_row(), snapshot.rows, fixed, stops, owners, fixes)
     return Sample(later.workspace.root.name, young, *map(np.array, columns))
@@ -66,22 +64,15 @@ def sample(snapshot: Snapshot, later: History, young: bool) -> Sample:
 
 def samples_of(folder: Path) -> list[Sample]:
     workspace = open_workspace(folder)
-    shas, dates = first_parents(workspace.require_repository(), "HEAD")
-    whole = lay_grid(shas, dates)
+    whole = whole_timeline(workspace)
     cutoffs = [(whole.now - years * YEAR, False) for years in YEARS_BACK]
     cutoffs += [(whole.times[0] + int(age * YEAR), True) for age in YOUNG_AGES]
     found = []
     for cutoff, young in cutoffs:
-        position, last = whole.last_before(cutoff), whole.last_before(cutoff + YEAR)
-        if position < 1 or cutoff + YEAR > whole.now or last == position:
-            continue
-        then = History(workspace, shas[position], lay_grid(shas[: position + 1], dates[: position + 1]))
-        later = History(
-            workspace, shas[last], lay_grid(shas[: last + 1], dates[: last + 1])._replace(start=position)
-        )
-        later.load_all()
-        if (snapshot := Snapshot(then, cutoff, position)).files:
-            found.append(sample(snapshot, later, young))
+        period = Period(workspace, whole, cutoff, cutoff + YEAR)
+        if 0 < period.position < whole.last_before(period.until) and period.until <= whole.now:
+            snapshot = period.snapshot()
+            found += [sample(snapshot, period.later(), young)] if snapshot.files else []
     return found
 
 
@@ -121,8 +112,6 @@ def fit_level(samples: list[Sample]) -> np.ndarray:
 
 
 def fit_spread(samples: list[Sample], file_weights: np.ndarray, stop_weights: np.ndarray) -> float:
-    from sdp_hook.forecast.training import offset_for
-
     risks, shares = [], []
     for one in samples:
         scores = one.files[:, columns(FILE_TERMS)] @ file_weights

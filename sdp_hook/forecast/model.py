@@ -12,6 +12,8 @@ from sdp_hook.metrics_extractors.results import BLANK, Metrics
 from sdp_hook.models.trees import Tree, tree_sum
 
 STOP_OVERHEAD = 4  # lines: what it costs to find a place and take in its context
+CURVE_SHARES = tuple(percent / 100 for percent in (*range(20), *range(20, 101, 5)))  # of the lines
+HEADLINE_SHARE = 0.1
 OUTSIDE = "(top level)"
 
 
@@ -21,8 +23,15 @@ class TrackRecord(NamedTuple):
     cutoff: int
     until: int
     fixes: int
-    found: float  # the share of those fixes in the first tenth of the plan
-    found_by_size: float
+    curves: dict[str, list[float]]  # for "sdp" and each baseline, the part of them found at CURVE_SHARES
+
+    @property
+    def found(self) -> float:
+        return self.curves["sdp"][CURVE_SHARES.index(HEADLINE_SHARE)]
+
+    @property
+    def found_by_size(self) -> float:
+        return self.curves["size"][CURVE_SHARES.index(HEADLINE_SHARE)]
 
 
 class Model(NamedTuple):

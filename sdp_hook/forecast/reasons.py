@@ -26,7 +26,7 @@ _WORTH_SAYING = 0.15  # in log-odds
 _COMPLEX = 10  # McCabe's own limit
 
 
-def tally(positions: Sequence[int], noun: str, timeline: Timeline) -> str:
+def tally(positions: Sequence[int], noun: str, timeline: Timeline, dated: bool = True) -> str:
     """As in "7 fixes in a year, last 12 days ago". `positions` are commits, newest first."""
     if not positions:
         return ""
@@ -35,7 +35,7 @@ def tally(positions: Sequence[int], noun: str, timeline: Timeline) -> str:
     if (recent or len(positions)) == 1:
         return f"1 {noun} in a year, {last}" if recent and len(positions) > 1 else f"1 {noun}, {last}"
     span = "in a year" if recent else f"since {date_text(timeline.times[positions[-1]])[:4]}"
-    return f"{count(recent or len(positions), noun)} {span}, last {last}"
+    return f"{count(recent or len(positions), noun)} {span}" + (f", last {last}" if dated else "")
 
 
 def stop_reasons(file: FileForecast, stop: StopForecast, timeline: Timeline | None) -> list[str]:
@@ -43,7 +43,7 @@ def stop_reasons(file: FileForecast, stop: StopForecast, timeline: Timeline | No
     if timeline:
         reasons.append(tally(stop.fixes, "fix", timeline))
         if len(stop.changes) > len(stop.fixes) and timeline.days_since(stop.changes[0]) < 365:
-            reasons.append(tally(stop.changes, "change", timeline))
+            reasons.append(tally(stop.changes, "change", timeline, dated=not stop.fixes))
     cyclomatic = max((function[3] for function in stop.functions), default=0)
     if cyclomatic >= _COMPLEX:
         reasons.append(f"complexity {cyclomatic}")
@@ -91,7 +91,7 @@ class Explainer:
         features, timeline = file.features, self.timeline
         if factor == "size and complexity":
             size = f"{count(file.metrics.loc, 'line')}{self._top(file, 'loc')}"
-            if features.worst_cyclomatic < _COMPLEX:
+            if features.worst_cyclomatic < _COMPLEX or self.model.ranks is None:
                 return size
             return f"{size}, complexity up to {features.worst_cyclomatic:.0f}"
         if factor == "dependencies":
@@ -101,7 +101,7 @@ class Explainer:
         if factor == "past fixes":
             return tally(file.fixes, "fix", timeline)
         if factor == "recent change":
-            return tally(file.changes, "change", timeline).partition(", last")[0]
+            return tally(file.changes, "change", timeline, dated=False)
         if factor == "youth":
             if not file.changes and not features.age_days:
                 return "not yet committed"

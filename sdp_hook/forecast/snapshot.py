@@ -19,6 +19,10 @@ class Outcome(NamedTuple):
     # For each file that was fixed, by line from 0: each fix is one unit, shared among the lines that it touched.
     lines: dict[str, dict[int, float]]
 
+    def within(self, path: str, begin: int, end: int) -> float:
+        lines = self.lines.get(path)
+        return sum(lines.get(line, 0.0) for line in range(begin, end)) if lines else 0.0
+
 
 class Snapshot:
     def __init__(self, history: History, cutoff: int, position: int | None = None) -> None:

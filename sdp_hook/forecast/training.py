@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sdp_hook.errors import SdpError
-from sdp_hook.forecast.model import Model, TrackRecord, forecast
+from sdp_hook.forecast.model import CURVE_SHARES, Model, TrackRecord, forecast
 from sdp_hook.forecast.prior import dot, load_prior, sigmoid
-from sdp_hook.forecast.scoring import HEADLINE_SHARE, file_by_file, fixes_found, stop_by_stop
+from sdp_hook.forecast.scoring import baselines, file_by_file, stop_by_stop
 from sdp_hook.forecast.snapshot import Snapshot
 from sdp_hook.forecast.unsupervised import spectral_model
 from sdp_hook.history.store import History
@@ -178,7 +178,9 @@ class Trainer:
             name = "prior"  # which is what CIB starts from
         model = _fit(name, older, test.snapshot)
         files = [forecast(model, evidence) for evidence in test.snapshot.evidence(stops=True)]
-        outcome, lines = test.snapshot.outcome(test.until), sum(file.lines for file in files)
-        orders = (stop_by_stop(files), file_by_file(sorted(files, key=lambda file: -file.lines)))
-        ours, by_size = (fixes_found(order, outcome, lines, [HEADLINE_SHARE])[0] for order in orders)
-        return TrackRecord(test.snapshot.cutoff, test.until, outcome.fixes, ours, by_size)
+        outcome, cutoff = test.snapshot.outcome(test.until), test.snapshot.cutoff
+        readings = {"sdp": stop_by_stop(files, outcome)}
+        for baseline, score in baselines(self.history.timeline, cutoff).items():
+            readings[baseline] = file_by_file(files, outcome, score)
+        curves = {order: reading.found(CURVE_SHARES).round(4).tolist() for order, reading in readings.items()}
+        return TrackRecord(cutoff, test.until, outcome.fixes, curves)

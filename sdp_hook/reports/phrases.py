@@ -19,7 +19,7 @@ def percent(chance: float) -> str:
 
 def ago(days: float) -> str:
     if days < 1:
-        return "the same day"
+        return "under a day ago"
     amount, unit = (
         (days, "day") if days < 60 else (days / 30.44, "month") if days < 730 else (days / 365, "year")
     )

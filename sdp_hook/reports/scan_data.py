@@ -43,13 +43,19 @@ def file_json(scan: Scan, file: FileForecast) -> dict[str, Any]:
 
 def model_json(scan: Scan) -> dict[str, Any]:
     model, record = scan.model, scan.model.track_record
-    dates = record and {"cutoff": date_text(record.cutoff), "until": date_text(record.until)}
     return {
         "name": model.name,
         "why": model.why,
         "risk_is": "chance" if model.ranks is None else "rank",
         "fixes": model.fixes,
-        "track_record": record and dates and {**record._asdict(), **dates},
+        "track_record": record
+        and {
+            "cutoff": date_text(record.cutoff),
+            "until": date_text(record.until),
+            "fixes": record.fixes,
+            "found": record.found,
+            "found_by_size": record.found_by_size,
+        },
     }
 
 

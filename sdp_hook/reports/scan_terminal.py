@@ -38,6 +38,8 @@ def show(scan: Scan, top: int | None) -> None:
         console.print(Text.assemble(title, "  ", look) if fits and place else title, soft_wrap=True)
         if not fits and place:
             say(look, indent=_INDENT)
+        while len(reasons) > 1 and len("; ".join(reasons)) > console.width - _INDENT:
+            reasons = reasons[:-1]
         say("; ".join(reasons), "dim", _INDENT)
 
     say(scan_text.headline(scan), "bold")

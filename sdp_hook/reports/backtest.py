@@ -1,0 +1,160 @@
+"""Views of `sdp backtest`."""
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from sdp_hook.forecast.accuracy import MEASURES, Backtest, Estimate, MethodResult
+from sdp_hook.forecast.model import CURVE_SHARES
+from sdp_hook.history.timeline import DAY, date_text
+from sdp_hook.reports.output import terminal, write, write_json
+from sdp_hook.reports.phrases import count
+from sdp_hook.tables.writing import csv_text, markdown_table
+
+_TITLES = ("AUC", "Top 10 fixed", "Fixes in 10%", "Calib. error")
+_MARKS = {
+    "size": ("s", "blue"),
+    "hotspots": ("h", "yellow"),
+    "recent fixes": ("r", "magenta"),
+    "sdp": ("#", "bold green"),
+}
+_WIDTH, _HEIGHT, _SHOWN_SHARE = 61, 12, 0.3
+
+
+def _cell(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "-"
+    value, low, high = (f"{number:.2f}".removeprefix("0") for number in estimate)
+    return f"{value} ({low}-{high})".replace("1.00", "1")
+
+
+def _rows(backtest: Backtest) -> list[list[str]]:
+    def title(method: MethodResult) -> str:
+        return method.name + ("*" if method.cutoffs < len(backtest.replay.trials) else "")
+
+    return [[title(method), *map(_cell, method.measures.values())] for method in backtest.methods]
+
+
+def _opening(backtest: Backtest) -> str:
+    trials = backtest.replay.trials
+    dates = ", ".join(date_text(trial.cutoff) for trial in trials)
+    days = (trials[0].until - trials[0].cutoff) // DAY
+    fixes = count(sum(trial.fixes for trial in trials), "fix")
+    return f"Forecasts as of {dates}, each set against the next {count(days, 'day')}: {fixes} in all."
+
+
+def _verdict(backtest: Backtest) -> str:
+    found = {method.name: method.measures["found10"] for method in backtest.methods}
+    ours, by_size = (estimate.value if estimate else 0 for estimate in (found["sdp"], found["size"]))
+    lead = backtest.lead_over_size
+    verdict = (
+        "better than size"
+        if lead.low > 0
+        else "no better than size"
+        if lead.value <= 0
+        else "ahead, but within chance"
+    )
+    return f"Reading 10% of the code, sdp reached {ours:.0%} of the fixes and the largest files {by_size:.0%}: {verdict}."
+
+
+def _notes(backtest: Backtest) -> list[str]:
+    notes = ["Brackets are 95% intervals. Models read stop by stop, baselines file by file."]
+    if any(method.cutoffs < len(backtest.replay.trials) for method in backtest.methods):
+        notes.append("* Only at the cut-offs where there were fixes to train on.")
+    if quiet := backtest.replay.too_quiet:
+        notes.append(f"Too few fixes to tell after {', '.join(map(date_text, quiet))}.")
+    return notes
+
+
+def _chart(backtest: Backtest) -> Text:
+    shares = np.linspace(0, _SHOWN_SHARE, _WIDTH)
+    curves = {method.name: np.interp(shares, CURVE_SHARES, method.curve) for method in backtest.methods}
+    top = max(np.ceil(max(curves[name][-1] for name in _MARKS) / 0.12), 1) * 0.12
+    grid = [[(" ", "")] * _WIDTH for _ in range(_HEIGHT + 1)]
+    for name, mark in _MARKS.items():
+        for x, found in enumerate(curves[name]):
+            grid[round(found / top * _HEIGHT)][x] = mark
+    chart = Text("Fixes found\n", style="")
+    for y in range(_HEIGHT, -1, -1):
+        line = Text.assemble(f"{top * y / _HEIGHT:>4.0%} |" if y % 2 == 0 else "     |", *grid[y])
+        line.rstrip()
+        chart += line + "\n"
+    chart += (
+        "     +"
+        + "-" * _WIDTH
+        + "\n      "
+        + "".join(f"{n}%".ljust(10) for n in range(0, 30, 5))
+        + "30% read\n      "
+    )
+    return chart + Text("   ").join(
+        Text.assemble(mark, f" {name}") for name, mark in reversed(_MARKS.items())
+    )
+
+
+def _show_terminal(backtest: Backtest) -> None:
+    console = terminal()
+    table = Table("", *_TITLES, box=None, pad_edge=False, header_style="bold")
+    for row in _rows(backtest):
+        table.add_row(*row, style="bold" if row[0] == "sdp" else "")
+    console.print(
+        Text(_verdict(backtest), "bold"), _opening(backtest), "", table, "", _chart(backtest), "", sep="\n"
+    )
+    if bins := backtest.calibration:
+        calibration = Table(box=None, pad_edge=False, show_header=False)
+        for justify in ("left", *["right"] * len(bins)):
+            calibration.add_column(justify=justify)  # type: ignore[arg-type]
+        calibration.add_row("sdp said", *(f"{each.forecast:.0%}" for each in bins))
+        calibration.add_row("Were fixed", *(f"{each.fixed:.0%}" for each in bins))
+        calibration.add_row("Files", *(f"{each.files}" for each in bins), style="dim")
+        console.print(calibration, "")
+    console.print("\n".join(_notes(backtest)), style="dim")
+
+
+def _document(backtest: Backtest) -> dict[str, object]:
+    return {
+        "cutoffs": [
+            {
+                "commit": trial.commit,
+                "date": date_text(trial.cutoff),
+                "until": date_text(trial.until),
+                "model": trial.model,
+                "files": len(trial.paths),
+                "fixed_files": int(trial.fixed.sum()),
+                "fixes": trial.fixes,
+            }
+            for trial in backtest.replay.trials
+        ],
+        "too_few_fixes": list(map(date_text, backtest.replay.too_quiet)),
+        "curve_shares": CURVE_SHARES,
+        "methods": [
+            {
+                "name": method.name,
+                "cutoffs": method.cutoffs,
+                **{key: estimate and estimate._asdict() for key, estimate in method.measures.items()},
+                "curve": method.curve,
+            }
+            for method in backtest.methods
+        ],
+        "lead_over_size": backtest.lead_over_size._asdict(),
+        "calibration": [each._asdict() for each in backtest.calibration],
+    }
+
+
+def show(backtest: Backtest, output_format: str) -> None:
+    if output_format == "json":
+        write_json(_document(backtest))
+    elif output_format == "csv":
+        header = ["method", *(key + end for key in MEASURES for end in ("", "_low", "_high"))]
+        numbers = [
+            [n for each in method.measures.values() for n in each or [""] * 3] for method in backtest.methods
+        ]
+        write(
+            csv_text(
+                header, [[method.name, *row] for method, row in zip(backtest.methods, numbers, strict=True)]
+            )
+        )
+    elif output_format == "markdown":
+        table = markdown_table(("Method", *_TITLES), _rows(backtest))
+        write(f"{_verdict(backtest)}\n{_opening(backtest)}\n\n{table}\n{' '.join(_notes(backtest))}\n")
+    else:
+        _show_terminal(backtest)
