@@ -123,17 +123,20 @@ def contest(title, ours, theirs, measures):
 
 def cib(bench):
     nasa, promise = bench.sets("nasa"), bench.sets("promise")
-    repeats = dict.fromkeys(CIB_PAPER, 2) | dict.fromkeys(
-        ["cib-paper", "size", "logistic", "forest", "cib"], 10
-    )
+    repeats = dict.fromkeys(CIB_PAPER, (1, 1))
+    repeats |= dict.fromkeys(["cib-paper", "size", "logistic", "forest", "cib"], (10, 3))
     runs = {
-        name: [bench.run(sets, name, count) for sets in (nasa, promise)] for name, count in repeats.items()
+        name: [bench.run(sets, name, count) for sets, count in zip((nasa, promise), counts, strict=True)]
+        for name, counts in repeats.items()
     }
     yield (
         "cib-means",
         markdown_table(
             ["Method", "Paper, NASA", "NASA", "PROMISE", "Repeats"],
-            [[code(name), CIB_PAPER.get(name), *map(figures, runs[name]), repeats[name]] for name in runs],
+            [
+                [code(name), CIB_PAPER.get(name), *map(figures, runs[name]), "{}, {}".format(*repeats[name])]
+                for name in runs
+            ],
         ),
     )
     shown = ("cib-paper", "cib", "forest")
@@ -168,7 +171,7 @@ def cib(bench):
 
 def csbst(bench):
     sets = bench.sets("nasa", lambda name: name in ("CM1", "KC1", "PC1", "PC3"))
-    repeats = dict.fromkeys([*CSBST_PAPER, "csbst", "logistic"], 10) | {"csbknn": 2, "csce": 2}
+    repeats = dict.fromkeys([*CSBST_PAPER, "csbst", "logistic"], 10) | {"csbknn": 1, "csce": 1}
     rows = []
     for name, count in repeats.items():
         results = bench.run(sets, name, count, folds=10)
@@ -213,7 +216,7 @@ def quick(bench):
             [
                 [
                     code(name),
-                    *(figures(bench.run(sets, name, 4, budget=budget), ("g", "auc")) for budget in budgets),
+                    *(figures(bench.run(sets, name, 2, budget=budget), ("g", "auc")) for budget in budgets),
                 ]
                 for name in ("quick-paper", "quick", "quick-random", "quick-kmeans")
             ],

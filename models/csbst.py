@@ -14,7 +14,7 @@ from sdp_hook.models.splits import Splits, even_thresholds, quantile_thresholds
 from sdp_hook.models.trees import Tree, tree_sum
 
 # Code metrics are so skewed that evenly spaced thresholds nearly all fall in the tail.
-QUANTILE: dict[str, Any] = {"n_rounds": 50, "thresholds": "quantile"}
+QUANTILE: dict[str, Any] = {"n_rounds": 50, "thresholds": "quantile", "learning_rate": 0.3}
 
 _COSTS = tuple(tenths / 10 for tenths in range(10, 26))
 _SHIFTS = tuple(tenths / 10 for tenths in range(16))
@@ -34,6 +34,7 @@ class CSBstClassifier(DefectClassifier):
     shift : what is added to the score (the paper's θ). If `cost` or `shift` is None it is chosen, for
         the best recall less false-alarm rate, by three-fold validation within the training rows.
     thresholds : "even" spaces a column's 20 thresholds over its range; "quantile" over its rows.
+    learning_rate : shrinks each stump's say.
     """
 
     def __init__(
@@ -43,12 +44,14 @@ class CSBstClassifier(DefectClassifier):
         cost: float | None = None,
         shift: float | None = None,
         thresholds: str = "even",
+        learning_rate: float = 1.0,
         random_state: Any = None,
     ) -> None:
         self.n_rounds = n_rounds
         self.cost = cost
         self.shift = shift
         self.thresholds = thresholds
+        self.learning_rate = learning_rate
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -112,7 +115,7 @@ class CSBstClassifier(DefectClassifier):
                     continue
                 best, falling = divmod(int(errors.argmin()), 2)
                 column, threshold = splits.test(best)
-                alpha = 0.5 * math.log((1 - error) / max(error, 1e-16))
+                alpha = self.learning_rate * 0.5 * math.log((1 - error) / max(error, 1e-16))
                 above = -alpha if falling else alpha
                 ensembles[index].append([column, threshold, -above, above])
                 votes = np.where(splits.rows[:, column] > threshold, above, -above)

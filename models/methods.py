@@ -39,7 +39,7 @@ _TREE = ".paper_baselines.ResampledTreeClassifier"
 METHODS = {
     "cib": Method("CIB, blended with logistic regression", _CIB, preset="BLEND"),
     "cib-paper": Method("CIB as published", _CIB),
-    "csbst": Method("CSBst with quantile thresholds", _CSBST, preset="QUANTILE"),
+    "csbst": Method("CSBst with quantile thresholds and shrinkage", _CSBST, preset="QUANTILE"),
     "csbst-paper": Method("CSBst as published", _CSBST),
     "spectral": Method("MAD-spectral, clipped; no labels", _SPECTRAL, preset="CLIPPED", label_free=True),
     "spectral-paper": Method("MAD-spectral as published; no labels", _SPECTRAL, label_free=True),

@@ -17,36 +17,14 @@ from sdp_hook.tables.sheet import Sheet, name_key, parse_sheet, read_text
 
 # In order of preference. A column with one of these names is never a feature: it would give the label away.
 DEFECT_NAMES = (
-    *(
-        "defective",
-        "is_defective",
-        "buggy",
-        "is_buggy",
-        "real_bug",
-        "defects",
-        "defect",
-        "bug",
-        "bugs",
-        "faulty",
-    ),
-    *("faults", "num_defects", "num_bugs", "defect_count", "bug_count", "real_bug_count", "heu_bug"),
-    *("heu_bug_count", "contains_bug", "error_count", "error_density", "label"),
+    *("defective", "is_defective", "buggy", "is_buggy", "real_bug", "defects", "defect", "bug", "bugs"),
+    *("faulty", "faults", "num_defects", "num_bugs", "defect_count", "bug_count", "real_bug_count"),
+    *("heu_bug", "heu_bug_count", "contains_bug", "error_count", "error_density", "label"),
 )
 EFFORT_NAMES = ("effort", "act_effort", "actual_effort", "effort_mm", "actual", "mm", "dev_eff_hrs")
 _VAGUE_LABELS = ("class", "target", "problems", "y")  # labels only if they say yes or no
-_IDENTIFIERS = (
-    "",
-    "id",
-    "name",
-    "path",
-    "file",
-    "module",
-    "project",
-    "version",
-    "num",
-    "index",
-    "record_number",
-)
+# Numbers that only name a row. Columns of text are ignored whatever they are called.
+_IDENTIFIERS = ("", "id", "name", "module", "project", "version", "num", "index", "record_number")
 _SIZE_NAMES = (
     "loc_total",
     "loc",
@@ -58,6 +36,7 @@ _SIZE_NAMES = (
     "kloc",
     "size",
 )
+_TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _DATE_NAME = "cutoff"
 MAX_COLUMNS = 2000
 
@@ -92,6 +71,7 @@ class Dataset:
 
 def load(path: Path, choices: Choices) -> Dataset:
     sheet = _read(path, choices)
+    totals = _remove_totals(sheet)
     columns = Columns(sheet, str(path))
     dropped = set(sheet.columns(*choices.drop))
     label = _label_column(columns, choices, dropped)
@@ -99,7 +79,10 @@ def load(path: Path, choices: Choices) -> Dataset:
     outcome = columns.efforts(label) if effort else columns.defects(label)
     dated = [column for column in sheet.columns(_DATE_NAME) if column not in dropped]
     left_out: dict[str, list[int]] = {"other labels": [], "names, text or empty": []}
-    other_labels, identifiers = sheet.columns(*DEFECT_NAMES, *EFFORT_NAMES), sheet.columns(*_IDENTIFIERS)
+    other_labels, identifiers = (
+        sheet.columns(*(EFFORT_NAMES if effort else DEFECT_NAMES)),
+        sheet.columns(*_IDENTIFIERS),
+    )
     features = {}
     for column in sorted(set(range(len(sheet.header))) - dropped - {label, *dated}):
         if column in other_labels:
@@ -133,6 +116,9 @@ def load(path: Path, choices: Choices) -> Dataset:
     dataset.notes += [
         f"ignored as {why}: {', '.join(map(columns.name, group))}" for why, group in left_out.items() if group
     ]
+    if effort and not (choices.effort or choices.label):
+        dataset.notes.append(f'found no defect label, so predicting the effort in "{dataset.label}"')
+    dataset.notes += [f"skipped the totals on line {line}" for line in totals]
     dataset.notes += _remarks(dataset, sheet, labelled)
     return dataset
 
@@ -148,13 +134,25 @@ def _read(path: Path, choices: Choices) -> Sheet:
     return sheet
 
 
+def _remove_totals(sheet: Sheet) -> list[int]:
+    """Take off the closing rows that sum up the rest, and return their lines."""
+    lines = []
+    while len(sheet.rows) > 1 and name_key(next(filter(None, sheet.rows[-1].cells))) in _TOTALS:
+        lines.append(sheet.rows.pop().line)
+    return lines
+
+
 def _label_column(columns: Columns, choices: Choices, dropped: set[int]) -> int:
     sheet, last = columns.sheet, len(columns.sheet.header) - 1
     if choices.label:
         found = sheet.columns(choices.label)
     else:
-        found = sheet.columns(*(() if choices.effort else DEFECT_NAMES), *EFFORT_NAMES)
-        found += filter(columns.answers_yes_or_no, sheet.columns(*_VAGUE_LABELS))
+        defects = [
+            *sheet.columns(*DEFECT_NAMES),
+            *filter(columns.answers_yes_or_no, sheet.columns(*_VAGUE_LABELS)),
+        ]
+        # Effort comes last, since in a table of defects it is Halstead's.
+        found = ([] if choices.effort else defects) + sheet.columns(*EFFORT_NAMES)
         found = [column for column in found if column not in dropped]
     if not found:
         wanted = f'column named "{choices.label}"' if choices.label else "label column that sdp knows by name"

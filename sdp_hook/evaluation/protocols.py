@@ -66,17 +66,28 @@ def _in_time_order(dataset: Dataset) -> list[Fold]:
     return folds
 
 
+def _column_keys(names: list[str]) -> list[tuple[str, int]]:
+    """Names that differ only in case, as Halstead's n and N do, are told apart by their order."""
+    keys = [name_key(name) for name in names]
+    return [(key, keys[:at].count(key)) for at, key in enumerate(keys)]
+
+
 def across(training: list[Dataset], test: Dataset) -> Protocol:
     """Train on some tables and test on another, by the columns that all of them have."""
     tables = [*training, test]
-    keys = [[name_key(name) for name in table.features] for table in tables]
-    common = [key for key in dict.fromkeys(keys[-1]) if all(key in own for own in keys)]
+    keys = [_column_keys(table.features) for table in tables]
+    common = [key for key in keys[-1] if all(key in own for own in keys)]
     sources = ", ".join(str(table.path) for table in training)
     if not common:
         raise UsageError(f"{sources} and {test.path} have no column of numbers in common.")
     if any(table.path.samefile(test.path) for table in training):
         raise UsageError(f"{test.path} is given to both --train and --test.")
-    unshared = {name for table in tables for name in table.features if name_key(name) not in common}
+    unshared = {
+        name
+        for table, own in zip(tables, keys, strict=True)
+        for name, key in zip(table.features, own, strict=True)
+        if key not in common
+    }
     size = None if test.size_column is None else keys[-1][test.size_column]
     parts = [table.X[:, [own.index(key) for key in common]] for table, own in zip(tables, keys, strict=True)]
     joined = replace(

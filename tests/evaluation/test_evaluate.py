@@ -76,9 +76,9 @@ def test_formats_and_plot(save, evaluate, tmp_path):
     "text",
     [
         table(spell=("false", "TRUE")),
-        table(spell=("0", "3")),
+        table(spell=("0", "3")) + "Total,90000,30,51\n",
         table(spell=("not buggy", "Buggy")),
-        "Export\n\n" + table().replace(",", ";").replace("0.", "0,"),
+        "Export\n\n" + table().replace(",", ";").replace(".", ","),
         re.sub(r",(\d)(\d{3}),", r',"\1,\2",', table()),
         "@attribute name string\n@attribute loc real\n@attribute churn real\n@attribute class {Y,N}\n@data\n"
         + table().split("\n", 1)[1],
@@ -133,6 +133,11 @@ def test_gaps_and_leaks_are_reported(save):
     )
     [result] = trials.run([within(dataset, 2)], {"logistic": METHODS["logistic"]}, 1, jobs=1)
     assert result.means["auc"] == 1
+
+
+def test_halsteads_effort_and_a_count_of_files_are_features(save):
+    dataset = load(save("id,file,effort,class\n1,2,30,yes\n2,3,40,no\n"), Choices())
+    assert (dataset.label, dataset.features) == ("class", ["file", "effort"])
 
 
 def test_across_tables_columns_are_matched_by_name(save, evaluate):

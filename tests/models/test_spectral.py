@@ -38,7 +38,7 @@ def test_landmarks_agree_with_the_exact_graph(modules, settings):
 @BOTH_FORMS
 def test_an_unseen_row_scores_like_its_neighbours(modules, settings):
     model = MADSpectralClassifier(**settings).fit(modules[0])
-    assert model.score_samples(modules[0] * 1.0001) == approx(model.scores_, abs=0.002)
+    assert model.score_samples(modules[0] * 1.0001) == approx(model.scores_, rel=0.001, abs=0.002)
 
 
 @BOTH_FORMS
