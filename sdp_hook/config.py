@@ -23,12 +23,45 @@ class FixSettings(NamedTuple):
     bug_types: tuple[str, ...] = ()
 
 
+class RuleLevels(NamedTuple):
+    """Each is "off", "warn" or "fail", or "" where nothing is said."""
+
+    risky_function: str = ""
+    complexity: str = ""
+    undoes_fix: str = ""
+    missing_companion: str = ""
+
+
+class PathRules(NamedTuple):
+    match: tuple[str, ...] = ()
+    rules: RuleLevels = RuleLevels()
+
+
+class Accepted(NamedTuple):
+    rule: str = ""
+    path: tuple[str, ...] = ()
+    subject: str = ""
+    reason: str = ""
+
+
+class CheckSettings(NamedTuple):
+    fail_over: str = ""
+    flagged: bool = False
+    rules: RuleLevels = RuleLevels()
+    paths: tuple[PathRules, ...] = ()
+    accept: tuple[Accepted, ...] = ()
+
+
+_LISTS_OF_TABLES = {"check.paths": PathRules(), "check.accept": Accepted()}
+
+
 class Config(NamedTuple):
     scope: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     include_tests: bool = False
     fixes: FixSettings = FixSettings()
+    check: CheckSettings = CheckSettings()
 
 
 def read_table(table: object, defaults: T, source: str, prefix: str = "") -> T:
@@ -54,6 +87,11 @@ def read_table(table: object, defaults: T, source: str, prefix: str = "") -> T:
 def _read_value(value: object, default: object, source: str, key: str) -> object:
     if hasattr(default, "_asdict"):
         return read_table(value, default, source, f"{key}.")
+    if entry := _LISTS_OF_TABLES.get(key.lower()):
+        tables = value if isinstance(value, list) else [value]
+        return tuple(read_table(table, entry, source, f"{key}.") for table in tables)
+    if key.lower().replace("-", "_") == "check.fail_over" and type(value) in (int, float):
+        return str(value)
     if isinstance(default, tuple):
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list) and all(isinstance(item, str) for item in items):

@@ -38,7 +38,7 @@ _NAMES = re.compile(
 _JVM_SOURCE_ROOT = re.compile(r"(?<=src/main/)(?:java|kotlin|scala)/.*")
 
 
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec
@@ -59,8 +59,8 @@ class Selection:
         self.config = config
         self.scope = [folder.replace("\\", "/").removeprefix("./").strip("/") for folder in config.scope]
         self.scope = ["" if folder == "." else folder for folder in self.scope]
-        self.is_forced = _matcher(config.include)  # beats every default, a header or an attribute too
-        self._is_excluded = _matcher(config.exclude)
+        self.is_forced = matcher(config.include)  # beats every default, a header or an attribute too
+        self._is_excluded = matcher(config.exclude)
         self._reasons: dict[str, str] = {}
         self._folder_reasons: dict[str, str] = {}
 

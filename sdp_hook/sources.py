@@ -139,6 +139,13 @@ def revision(workspace: Workspace, commit: str) -> Sources:
     return Sources(workspace)._add(entries, marks)
 
 
+def named(workspace: Workspace, paths: Iterable[str], tracked: dict[str, Entry]) -> Sources:
+    """Some files as they are on disk."""
+    repository = workspace.require_repository()
+    entries = {path: tracked.get(path, Entry(FILE, "")) for path in paths}
+    return Sources(workspace, True)._add(entries, lambda paths: trees.linguist_marks(repository, paths))
+
+
 def from_blobs(workspace: Workspace, blobs: dict[str, str]) -> Sources:
     """Files that the caller has already chosen, such as the two sides of a diff."""
     sources = Sources(workspace)

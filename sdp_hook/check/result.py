@@ -12,6 +12,12 @@ class Finding(NamedTuple):
     blocks: bool = False  # the user's settings make this rule a gate
 
 
+class FlaggedFile(NamedTuple):
+    path: str
+    risk: float
+    reasons: list[str]
+
+
 class CheckResult(NamedTuple):
     risk: float  # the chance that the change will later need a fix
     percentile: float | None  # 0 to 100, among this repository's changes; None where there are too few
@@ -21,3 +27,6 @@ class CheckResult(NamedTuple):
     notes: list[str]  # what this answer lacks
     skipped: dict[str, str]
     failure: str = ""  # which gate tripped, or ""
+    omitted: int = 0  # advisory findings left out to keep the list short
+    accepted: int = 0  # findings that a comment or the configuration accepts
+    flagged: tuple[FlaggedFile, ...] = ()  # when asked for: the change's files that `sdp scan` flags

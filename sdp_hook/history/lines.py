@@ -42,6 +42,10 @@ def unpack_hunks(packed: str) -> Iterator[Edit]:
 
 def compare_texts(before: bytes, after: bytes) -> str:
     """The packed hunks between two texts that git has not both seen, such as a commit's and an unsaved buffer."""
+    return pack_hunks(text_hunks(before, after))[0]
+
+
+def text_hunks(before: bytes, after: bytes) -> list[Hunk]:
     from difflib import SequenceMatcher
 
     old, new = decode(before).split("\n"), decode(after).split("\n")
@@ -56,7 +60,7 @@ def compare_texts(before: bytes, after: bytes) -> str:
                 [*(f"\n-{line}" for line in old[a:a_end]), *(f"\n+{line}" for line in new[b:b_end])]
             )
             hunks.append(Hunk(head + a, a_end - a, head + b, b_end - b, body.encode(errors="replace")))
-    return pack_hunks(hunks)[0]
+    return hunks
 
 
 class LineTracker:

@@ -111,15 +111,25 @@ class History:
         return commits
 
     @cached_property
-    def index(self) -> list[tuple[int, str]]:
-        """For each block of commits, its first position and the paths that it touched, as one searchable text."""
-        timeline, cache = self.timeline, self.workspace.cache
+    def _blocks(self) -> tuple[dict[str, range], dict[str, str]]:
+        """The positions in each block by cache key, and what the cache holds of the index."""
+        timeline = self.timeline
         blocks = [
             range(at, min(at + BLOCK, timeline.tip + 1))
             for at in range(timeline.start, timeline.tip + 1, BLOCK)
         ]
         keys = {f"paths {self.rules} {timeline.shas[block[-1]]}": block for block in blocks}
-        stored = cache.get_many(keys)
+        return keys, self.workspace.cache.get_many(keys)
+
+    def unindexed(self) -> list[range]:
+        """The blocks of commits that the first question about any file would have to read."""
+        keys, stored = self._blocks
+        return [block for key, block in keys.items() if key not in stored]
+
+    @cached_property
+    def index(self) -> list[tuple[int, str]]:
+        """For each block of commits, its first position and the paths that it touched, as one searchable text."""
+        (keys, stored), cache = self._blocks, self.workspace.cache
         missing = {key: block for key, block in keys.items() if key not in stored}
         self.commits(position for block in missing.values() for position in block)
         for key, block in missing.items():

@@ -1,0 +1,58 @@
+"""What is usual in a repository. It is worked out once for each model, so that no check reads the whole tree."""
+
+from typing import NamedTuple
+
+from sdp_hook.cache import code_version
+from sdp_hook.check.change_risk import recent_risks
+from sdp_hook.check.risky_functions import function_risks
+from sdp_hook.forecast.forecaster import Forecaster
+from sdp_hook.forecast.model import forecast
+from sdp_hook.history.store import History
+from sdp_hook.history.timeline import YEAR
+
+_LOWEST_RISKY = 0.1
+_TALK = 0.1  # the share of last year's commits that may have touched a function now called risky
+
+
+class Baseline(NamedTuple):
+    risky_from: float  # a function with at least this risk is risky
+    risks: list[float]  # of recent changes, in rising order
+
+
+def _risky_from(forecaster: Forecaster, history: History) -> float:
+    from sdp_hook.forecast.snapshot import Snapshot
+
+    timeline = history.timeline
+    snapshot = Snapshot(history, timeline.anchor_time, timeline.anchor)
+    functions = [
+        function
+        for evidence in snapshot.evidence(stops=True)
+        for function in function_risks(forecast(forecaster.model, evidence), _LOWEST_RISKY)
+        if function.is_risky
+    ]
+    first = timeline.last_before(timeline.anchor_time - YEAR)
+    touching: set[int] = set()
+    for function in sorted(functions, key=lambda function: -function.risk):
+        touching.update(position for position in function.changes if position > first)
+        if len(touching) > _TALK * (timeline.anchor - first):
+            return function.risk
+    return _LOWEST_RISKY
+
+
+def _key(forecaster: Forecaster) -> str:
+    return f"baseline {code_version('check')} {forecaster.model_key}"
+
+
+def stored_baseline(forecaster: Forecaster) -> Baseline | None:
+    stored = forecaster.workspace.cache.get(_key(forecaster))
+    return Baseline(*stored) if stored else None
+
+
+def baseline_of(forecaster: Forecaster) -> Baseline:
+    """Fits the model too, if that is due."""
+    if not (history := forecaster.history):
+        return Baseline(1.0, [])
+    if not (baseline := stored_baseline(forecaster)):
+        baseline = Baseline(_risky_from(forecaster, history), recent_risks(history))
+        forecaster.workspace.cache.put(_key(forecaster), baseline)
+    return baseline

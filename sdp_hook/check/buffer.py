@@ -1,0 +1,52 @@
+"""The findings for an editor's unsaved text."""
+
+from functools import cached_property, lru_cache
+
+from sdp_hook.check.baseline import Baseline, baseline_of
+from sdp_hook.check.files import ChangedFile, trace_lines
+from sdp_hook.check.judge import apply_policy, find_candidates
+from sdp_hook.check.policy import Policy
+from sdp_hook.check.result import Finding
+from sdp_hook.check.risky_functions import FunctionRisk, function_risks
+from sdp_hook.forecast.forecaster import Forecaster
+from sdp_hook.forecast.model import FileForecast
+from sdp_hook.git.patches import FileDiff
+from sdp_hook.history.lines import text_hunks
+from sdp_hook.metrics_extractors.measure import measure
+from sdp_hook.metrics_extractors.results import Measurement, Unmeasurable
+
+_FILES_KEPT = 32
+
+
+class BufferChecker:
+    """Lives as long as its forecaster, which is to say until HEAD or the settings change."""
+
+    def __init__(self, forecaster: Forecaster) -> None:
+        self.forecaster = forecaster
+        self.policy = Policy(forecaster.workspace.config.check)
+        self._committed = lru_cache(_FILES_KEPT)(self._read_committed)
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        """Slow the first time for each model, so ask for it where the model is fitted."""
+        return baseline_of(self.forecaster)
+
+    def _read_committed(self, path: str, language: str) -> tuple[bytes | None, Measurement | None]:
+        commit = self.forecaster.commit
+        text = self.forecaster.workspace.read_file(path, commit) if commit else None
+        try:
+            return text, None if text is None else measure(text, language)
+        except Unmeasurable:
+            return text, None
+
+    def findings(self, path: str, text: bytes, measurement: Measurement) -> list[Finding]:
+        """What the text does to the committed file. One file is not yet a change, so it lacks no companion."""
+        old_text, before = self._committed(path, measurement.language)
+        diff = FileDiff(None if old_text is None else path, path, "", "", text_hunks(old_text or b"", text))
+        files = [ChangedFile(diff, before, measurement, self.forecaster.history)]
+        trace_lines(files)
+        candidates = find_candidates(files, self.forecaster, self.baseline, None)
+        return apply_policy(candidates, self.policy, lambda _: text)[0]
+
+    def functions(self, file: FileForecast) -> list[FunctionRisk]:
+        return function_risks(file, self.baseline.risky_from)

@@ -1,0 +1,106 @@
+"""A change's product files, measured on both sides, with what it really wrote and dropped in each."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from sdp_hook.check.result import Finding
+from sdp_hook.git.patches import FileDiff, Hunk
+from sdp_hook.history.edits import read_edits
+from sdp_hook.history.store import Event, History
+from sdp_hook.metrics_extractors.results import CODE, Function, Measurement
+
+
+class Candidate(NamedTuple):
+    """A finding before the settings and the limits on talk are applied."""
+
+    finding: Finding
+    weight: float  # orders the findings of one rule
+    span: tuple[int, int]  # the lines, from 1, where a comment may accept it
+    is_plain: bool = True  # worth saying of any change, and not only of a risky one
+
+
+class ChangedFile:
+    """Lines count from 0 here."""
+
+    def __init__(
+        self, diff: FileDiff, before: Measurement | None, after: Measurement | None, history: History | None
+    ) -> None:
+        self.diff, self.path = diff, diff.path
+        self.before, self.after, self.history = before, after, history
+        self.written: list[int] = []  # new lines of code that were not moved here or laid out anew
+        self.dropped: dict[int, Hunk] = {}  # old lines of code that went nowhere
+        self.moved: dict[int, tuple[ChangedFile, int]] = {}  # where each other new line came from
+
+    @cached_property
+    def past(self) -> list[Event]:
+        history, path = self.history, self.diff.old_path
+        return history.past(path, history.timeline.tip) if history and path else []
+
+    def anchor(self, hunk: Hunk) -> int:
+        """The line that stands for a hunk. Where it only removes, that is the line above the gap."""
+        at = bisect_left(self.written, hunk.new_start)
+        if at < len(self.written) and self.written[at] < hunk.new_start + hunk.new_count:
+            return self.written[at]
+        return hunk.new_start if hunk.new_count else max(hunk.new_start - 1, 0)
+
+    @cached_property
+    def owners(self) -> list[Function | None]:
+        return line_owners(self.after)
+
+    @cached_property
+    def old_owners(self) -> list[Function | None]:
+        return line_owners(self.before)
+
+    @cached_property
+    def edited(self) -> dict[Function, list[int]]:
+        """For each function whose code changed, the lines that show it."""
+        found: dict[Function, list[int]] = {}
+        for line in self.written:
+            if function := self.owners[line]:
+                found.setdefault(function, []).append(line)
+        for line, hunk in self.dropped.items():
+            anchor, old = self.anchor(hunk), self.old_owners[line]
+            function = self.owners[anchor] if anchor < len(self.owners) else None
+            if old and function and old.name == function.name:  # and not its neighbour, deleted
+                found.setdefault(function, []).append(anchor)
+        return found
+
+
+def line_owners(measurement: Measurement | None) -> list[Function | None]:
+    """For each line, the innermost function that holds it."""
+    if measurement is None:
+        return []
+    owners: list[Function | None] = [None] * len(measurement.line_kinds)
+    for function in measurement.functions:
+        owners[function.start - 1 : function.end] = [function] * (function.end + 1 - function.start)
+    return owners
+
+
+def _is_code(measurement: Measurement | None, line: int) -> bool:
+    return measurement is not None and measurement.line_kinds[line : line + 1] == bytes([CODE])
+
+
+def trace_lines(files: Sequence[ChangedFile]) -> None:
+    """Sort each file's changed lines into written, moved and dropped. Lines may move between the files."""
+    edits = read_edits([file.diff for file in files])
+    # By text, since only one of several equal lines is named as the source of them all.
+    carried = {
+        text
+        for file_edits in edits
+        for edit in file_edits
+        for text, source in zip(edit.added, edit.sources, strict=True)
+        if source
+    }
+    for file, file_edits in zip(files, edits, strict=True):
+        for hunk, edit in zip(file.diff.hunks, file_edits, strict=True):
+            for line, source in enumerate(edit.sources, hunk.new_start):
+                if source:
+                    file.moved[line] = files[source[0]], source[1]
+                elif _is_code(file.after, line):
+                    file.written.append(line)
+            if b"".join(edit.removed) != b"".join(edit.added):
+                for line, text in enumerate(edit.removed, hunk.old_start):
+                    if text not in carried and _is_code(file.before, line):
+                        file.dropped[line] = hunk
