@@ -29,6 +29,7 @@ from sdp_hook.workspace import open_workspace
 
 YEARS_BACK = (1, 2, 3, 4, 5, 7)
 YOUNG_AGES = (0.1, 0.3, 0.7, 1.5)  # years after the first commit; these teach only the level
+YOUNG_WEIGHT = 0.3  # their rates are erratic, and most scans are of older repositories
 MIN_FIXES = 8
 FILE_TERMS = (
     *("loc", "distinct_operands", "imports", "branches", "age_days", "active_months"),
@@ -108,6 +109,7 @@ def fit_level(samples: list[Sample]) -> np.ndarray:
     rates = np.array([(one.fixed.sum() + 0.5) / (len(one.fixed) + 1) for one in samples])
     # A binomial's weights, so that the near-empty years do not outweigh the rest on the log-odds scale.
     root = np.sqrt(rates * (1 - rates) * np.minimum([len(one.fixed) for one in samples], 100))
+    root *= [YOUNG_WEIGHT if one.young else 1 for one in samples]
     return np.linalg.lstsq(np.array([one.level for one in samples]) * root[:, None], logit(rates) * root)[0]
 
 

@@ -14,7 +14,7 @@ from sdp_hook.forecast.features import Features
 from sdp_hook.forecast.heat import STOP_FEATURES
 
 SHIPPED = Path(__file__).with_name("prior.json")
-LEVEL_FEATURES = ("constant", "fixed_last_year", "changed_last_year", "changed_last_quarter", "years_known")
+LEVEL_FEATURES = ("constant", "fixed_last_year", "fixed_lately", "years_known")
 
 
 class Prior(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
-from math import log
+from math import exp, log
 from typing import NamedTuple
 
 from sdp_hook import sources
@@ -65,17 +65,15 @@ class Snapshot:
 
     def level_row(self) -> list[float]:
         """`prior.LEVEL_FEATURES`: how busy the repository has been."""
-        timeline = self.history.timeline
+        times, files = self.history.timeline.times, self._outlines
 
-        def log_odds(newest: list[list[int]], seconds: float) -> float:
-            recent = sum(
-                timeline.times[positions[0]] >= self.cutoff - seconds for positions in newest if positions
-            )
-            return log((recent + 1) / (len(newest) - recent + 2))
+        def log_odds(some: float) -> float:
+            return log((some + 1) / (len(files) - some + 2))
 
-        fixes, changes = [file.fixes for file in self._outlines], [file.changes for file in self._outlines]
-        years = min(max((self.cutoff - timeline.times[0]) / YEAR, 1 / 12), 1)
-        return [1.0, log_odds(fixes, YEAR), log_odds(changes, YEAR), log_odds(changes, YEAR / 4), log(years)]
+        last_year = sum(times[file.fixes[0]] >= self.cutoff - YEAR for file in files if file.fixes)
+        lately = sum(1 - exp(-file.features.fixes_120) for file in files)
+        years = min(max((self.cutoff - times[0]) / YEAR, 1 / 12), 1)
+        return [1.0, log_odds(last_year), log_odds(lately), log(years)]
 
     def futures(self, until: float, history: History | None = None) -> dict[str, list[Event]]:
         """What happened to each file from the cut-off to `until`, in a history that may reach further."""
