@@ -19,7 +19,7 @@ class TreeForecast(NamedTuple):
     skipped: dict[str, str]
 
 
-def _committed(forecaster: Forecaster) -> dict[str, tuple[str, str]]:
+def committed_files(forecaster: Forecaster) -> dict[str, tuple[str, str]]:
     """For each file that has a past: its path and blob in the commit, following renames that are staged."""
     if not (forecaster.history and forecaster.commit):
         return {}
@@ -67,7 +67,7 @@ def _still_valid(forecaster: Forecaster, key: str) -> dict[str, list[Any]]:
 
 
 def forecast_tree(forecaster: Forecaster) -> TreeForecast:
-    tree, history, committed = forecaster.tree, forecaster.history, _committed(forecaster)
+    tree, history, committed = forecaster.tree, forecaster.history, committed_files(forecaster)
     key = f"forecasts {fingerprint(str(tree.workspace.root), forecaster.model_key, forecaster.clock)}"
     kept = _still_valid(forecaster, key)
     identities = {
