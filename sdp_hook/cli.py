@@ -11,15 +11,26 @@ from sdp_hook.parallel import stop_workers
 INTERRUPTED = 130
 
 
-def main() -> None:
-    gc.set_threshold(200_000)  # sdp makes many small objects and few cycles
+def _run(arguments: list[str]) -> None:
     # Worker processes import this module too, so the command line's libraries load only here.
+    if arguments[:1] == ["check"]:
+        from sdp_hook.check.run import check
+        from sdp_hook.commands.plain_check import read_request
+
+        if request := read_request(arguments[1:]):
+            sys.exit(check(request))
     from sdp_hook.commands.app import run
 
+    run(arguments)
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # sdp makes many small objects and few cycles
+    os.environ["PYTHONSAFEPATH"] = "1"  # or workers would import the repository's `random.py` as they start
     # A console that lacks a character shows an escape in its place.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        run(sys.argv[1:])
+        _run(sys.argv[1:])
     except SdpError as error:
         warn(str(error))
         sys.exit(error.exit_code)

@@ -14,7 +14,14 @@ from sdp_hook.selection import Selection
 
 
 class Workspace:
-    def __init__(self, root: Path, repository: Repository | None, config: Config | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        repository: Repository | None,
+        config: Config | None = None,
+        settings_at: str | None = None,
+    ) -> None:
+        self.settings_at = settings_at  # a commit whose small files stand in for the work tree's
         self.root = root
         self.repository = repository
         self.config = config or find_config(self.read_file)
@@ -38,6 +45,7 @@ class Workspace:
 
     def read_file(self, path: str, revision: str | None = None, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A small file such as the configuration, from the work tree unless a revision is named."""
+        revision = revision or self.settings_at
         if self.repository and (revision or self.repository.bare):
             return next(read_blobs(self.repository, [f"{revision or 'HEAD'}:{path}"], limit))
         file = self.root / path

@@ -1,10 +1,10 @@
-"""What is usual in a repository. It is worked out once for each model, so that no check reads the whole tree."""
+"""What is usual in a repository. Worked out once for each model, so that no check reads the whole tree."""
 
 from typing import NamedTuple
 
-from sdp_hook.cache import code_version
+from sdp_hook.cache import code_version, fingerprint
 from sdp_hook.check.change_risk import recent_risks
-from sdp_hook.check.risky_functions import function_risks
+from sdp_hook.check.function_risk import function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import forecast
 from sdp_hook.history.store import History
@@ -24,10 +24,11 @@ def _risky_from(forecaster: Forecaster, history: History) -> float:
 
     timeline = history.timeline
     snapshot = Snapshot(history, timeline.anchor_time, timeline.anchor)
+    model = forecaster.model
     functions = [
         function
         for evidence in snapshot.evidence(stops=True)
-        for function in function_risks(forecast(forecaster.model, evidence), _LOWEST_RISKY)
+        for function in function_risks(forecast(model, evidence), _LOWEST_RISKY)
         if function.is_risky
     ]
     first = timeline.last_before(timeline.anchor_time - YEAR)
@@ -43,16 +44,27 @@ def _key(forecaster: Forecaster) -> str:
     return f"baseline {code_version('check')} {forecaster.model_key}"
 
 
-def stored_baseline(forecaster: Forecaster) -> Baseline | None:
-    stored = forecaster.workspace.cache.get(_key(forecaster))
+def _latest_key(forecaster: Forecaster) -> str:
+    return f"latest baseline {code_version('check')} {fingerprint(str(forecaster.workspace.root))}"
+
+
+def _load(forecaster: Forecaster, key: str) -> Baseline | None:
+    stored = forecaster.workspace.cache.get(key)
     return Baseline(*stored) if stored else None
 
 
-def baseline_of(forecaster: Forecaster) -> Baseline:
+def stored_baseline(forecaster: Forecaster) -> Baseline | None:
+    return _load(forecaster, _key(forecaster))
+
+
+def older_baseline(forecaster: Forecaster) -> Baseline | None:
+    """The last one worked out here, for a caller that cannot wait."""
+    return _load(forecaster, _latest_key(forecaster))
+
+
+def baseline_of(forecaster: Forecaster, history: History) -> Baseline:
     """Fits the model too, if that is due."""
-    if not (history := forecaster.history):
-        return Baseline(1.0, [])
     if not (baseline := stored_baseline(forecaster)):
         baseline = Baseline(_risky_from(forecaster, history), recent_risks(history))
-        forecaster.workspace.cache.put(_key(forecaster), baseline)
+        forecaster.workspace.cache.put_many({_key(forecaster): baseline, _latest_key(forecaster): baseline})
     return baseline

@@ -2,12 +2,12 @@
 
 from functools import cached_property, lru_cache
 
-from sdp_hook.check.baseline import Baseline, baseline_of
 from sdp_hook.check.files import ChangedFile, trace_lines
+from sdp_hook.check.function_risk import FunctionRisk
 from sdp_hook.check.judge import apply_policy, find_candidates
+from sdp_hook.check.knowledge import Knowledge, full_knowledge
 from sdp_hook.check.policy import Policy
 from sdp_hook.check.result import Finding
-from sdp_hook.check.risky_functions import FunctionRisk, function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.git.patches import FileDiff
@@ -19,7 +19,7 @@ _FILES_KEPT = 32
 
 
 class BufferChecker:
-    """Lives as long as its forecaster, which is to say until HEAD or the settings change."""
+    """Lives as long as its forecaster, which is to say until HEAD, the labels or the settings change."""
 
     def __init__(self, forecaster: Forecaster) -> None:
         self.forecaster = forecaster
@@ -27,9 +27,9 @@ class BufferChecker:
         self._committed = lru_cache(_FILES_KEPT)(self._read_committed)
 
     @cached_property
-    def baseline(self) -> Baseline:
-        """Slow the first time for each model, so ask for it where the model is fitted."""
-        return baseline_of(self.forecaster)
+    def baseline(self) -> Knowledge:
+        """What texts are judged against. Slow the first time for each model, so ask where that is fitted."""
+        return full_knowledge(self.forecaster)
 
     def _read_committed(self, path: str, language: str) -> tuple[bytes | None, Measurement | None]:
         commit = self.forecaster.commit
@@ -40,13 +40,12 @@ class BufferChecker:
             return text, None
 
     def findings(self, path: str, text: bytes, measurement: Measurement) -> list[Finding]:
-        """What the text does to the committed file. One file is not yet a change, so it lacks no companion."""
+        """What the text does to the committed file. One file is not yet a change, so lacks no companion."""
         old_text, before = self._committed(path, measurement.language)
         diff = FileDiff(None if old_text is None else path, path, "", "", text_hunks(old_text or b"", text))
         files = [ChangedFile(diff, before, measurement, self.forecaster.history)]
         trace_lines(files)
-        candidates = find_candidates(files, self.forecaster, self.baseline, None)
-        return apply_policy(candidates, self.policy, lambda _: text)[0]
+        return apply_policy(find_candidates(files, self.baseline, None), self.policy, lambda _: text)[0]
 
     def functions(self, file: FileForecast) -> list[FunctionRisk]:
-        return function_risks(file, self.baseline.risky_from)
+        return self.baseline.functions(file)

@@ -7,7 +7,7 @@ from sdp_hook import sources
 from sdp_hook.errors import SdpError, UsageError
 from sdp_hook.git.patches import FileDiff, Hunk, diff
 from sdp_hook.git.repository import Repository
-from sdp_hook.git.trees import linguist_marks, revision_entries
+from sdp_hook.git.trees import index_entries, linguist_marks, revision_entries, untracked_paths
 from sdp_hook.selection import NOT_SOURCE, is_under
 from sdp_hook.sources import Sources
 from sdp_hook.workspace import Workspace
@@ -106,12 +106,9 @@ def between(workspace: Workspace, base: str, head: str) -> Proposal:
     return Proposal(fork, diffs, _new_side(workspace, diffs, base))
 
 
-def on_disk(workspace: Workspace, targets: Sequence[str]) -> Proposal:
-    """How the named files and folders differ from HEAD. The hunks are left for the judge to work out."""
-    from sdp_hook.git.trees import index_entries, untracked_paths
-
+def on_disk(workspace: Workspace, targets: Sequence[str], index: Proposal) -> Proposal:
+    """How the named files and folders differ from HEAD. `index` is what is staged, and knows of renames."""
     repository = workspace.require_repository()
-    index = staged(workspace)
     committed = revision_entries(repository, index.base) if index.base else {}
     paths = {target for target in targets if not (workspace.root / target).is_dir()}
     if folders := set(targets) - paths:

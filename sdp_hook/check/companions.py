@@ -37,8 +37,8 @@ def find_missing_companions(
             weight = times / (len(events) + 1)
             if other not in best or weight > best[other].weight:
                 line = file.written[0] if file.written else file.anchor(next(iter(file.dropped.values())))
-                message = f"{other} changed in {times} of this file's last {len(events)} changes, but not in this one."
-                finding = Finding(file.path, line + 1, MISSING_COMPANION, message, other)
+                habit = f"{other} changed in {times} of this file's last {len(events)} changes"
+                finding = Finding(file.path, line + 1, MISSING_COMPANION, f"{habit}, but not now.", other)
                 best[other] = Candidate(finding, weight, (1, len(file.after.line_kinds)))
     if best:
         existing = revision_entries(history.repository, history.timeline.shas[-1], list(best))

@@ -8,8 +8,12 @@ from typing import NamedTuple
 from sdp_hook.check.result import Finding
 from sdp_hook.git.patches import FileDiff, Hunk
 from sdp_hook.history.edits import read_edits
+from sdp_hook.history.lines import text_hunks
 from sdp_hook.history.store import Event, History
+from sdp_hook.measuring import measure_sources
+from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
 from sdp_hook.metrics_extractors.results import CODE, Function, Measurement
+from sdp_hook.sources import Sources, from_blobs
 
 
 class Candidate(NamedTuple):
@@ -104,3 +108,29 @@ def trace_lines(files: Sequence[ChangedFile]) -> None:
                 for line, text in enumerate(edit.removed, hunk.old_start):
                     if text not in carried and _is_code(file.before, line):
                         file.dropped[line] = hunk
+
+
+def with_hunks(diffs: Sequence[FileDiff], after: Sources) -> list[FileDiff]:
+    """git has not compared a file that is only on disk, in UTF-16, or called binary by an attribute."""
+    bare = {item.path: item.old_blob for item in diffs if item.path in after.blobs and not item.hunks}
+    olds = [path for path, blob in bare.items() if blob]
+    before = dict(zip(olds, from_blobs(after.workspace, bare).read(olds), strict=True))
+    hunks = {
+        path: text_hunks(before.get(path) or b"", text)
+        for path, text in zip(bare, after.read(list(bare)), strict=True)
+        if text and max(len(text), len(before.get(path) or b"")) <= MAX_FILE_BYTES
+    }
+    return [item._replace(hunks=hunks.get(item.path, item.hunks)) for item in diffs]
+
+
+def changed_files(
+    diffs: Sequence[FileDiff], after: Sources, history: History | None
+) -> tuple[list[ChangedFile], dict[str, str]]:
+    """Also gives the files that could not be measured, with the reason."""
+    new = measure_sources(after, [item.path for item in diffs if item.new_path])
+    diffs = [item for item in diffs if item.path not in new.skipped]
+    before = from_blobs(after.workspace, {item.path: item.old_blob for item in diffs if item.old_blob})
+    old = measure_sources(before)
+    files = [ChangedFile(item, old.files.get(item.path), new.files.get(item.path), history) for item in diffs]
+    trace_lines(files)
+    return files, new.skipped

@@ -11,6 +11,8 @@ from sdp_hook.reports.phrases import percent
 from sdp_hook.selection import matcher
 
 OFF, WARN, FAIL = LEVELS = ("off", "warn", "fail")
+# What gives away a gate in settings that cannot be parsed. Both Python and `grep -E` read it.
+GATE_SIGNS = r"""^[^#]*(fail[-_]over|["']fail["'])"""
 _LIMIT = re.compile(r"(?P<rank>p)?(?P<number>\d+\.?\d*|\.\d+) ?(?P<sign>%)?")
 
 

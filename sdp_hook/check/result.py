@@ -28,5 +28,7 @@ class CheckResult(NamedTuple):
     skipped: dict[str, str]
     failure: str = ""  # which gate tripped, or ""
     omitted: int = 0  # advisory findings left out to keep the list short
+    repeats: int = 0  # risky functions left out because the terminal named them this week
+    is_cut_short: bool = False  # a hook ran out of time; the notes say what is lacking
     accepted: int = 0  # findings that a comment or the configuration accepts
     flagged: tuple[FlaggedFile, ...] = ()  # when asked for: the change's files that `sdp scan` flags

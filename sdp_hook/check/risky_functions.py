@@ -1,64 +1,61 @@
 """The rule `risky-function`."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from sdp_hook.check.citing import cite
 from sdp_hook.check.files import Candidate, ChangedFile
+from sdp_hook.check.function_risk import FunctionRisk
+from sdp_hook.check.knowledge import Knowledge
 from sdp_hook.check.result import Finding
 from sdp_hook.check.rules import RISKY_FUNCTION
-from sdp_hook.forecast.forecaster import Forecaster
-from sdp_hook.forecast.model import FileForecast, StopForecast
+from sdp_hook.forecast.evidence import gather
+from sdp_hook.forecast.model import FileForecast, Model, forecast
 from sdp_hook.history.lines import pack_hunks
+from sdp_hook.labels.store import FILE
 from sdp_hook.reports.phrases import count, percent
 
-FEWEST_FIXES = 2
+_NO_MODEL = Model("none", "", ranks={})  # still tells which of a file's functions are its riskiest
 
 
-class FunctionRisk(NamedTuple):
-    name: str  # qualified
-    start: int
-    end: int
-    cyclomatic: int
-    risk: float
-    changes: list[int]  # positions of the commits that touched it, newest first
-    fixes: list[int]
-    is_risky: bool
+def _forecast(file: ChangedFile, knowledge: Knowledge) -> FileForecast | None:
+    if not (file.after and file.edited and file.diff.old_path):
+        return None
+    if knowledge.baseline:
+        edits = pack_hunks(file.diff.hunks)[0]
+        return knowledge.forecaster.forecast(file.path, file.after, edits, file.diff.old_path)
+    if file.path in knowledge.labelled:
+        return forecast(_NO_MODEL, gather(file.path, file.after, [], None, 0))
+    return None
 
 
-def function_risks(file: FileForecast, risky_from: float) -> list[FunctionRisk]:
-    """Each function with a stop, in file order. Short neighbours that share a stop share its past."""
-    stops_of: dict[tuple[str, int, int, int], list[StopForecast]] = {}
-    for stop in file.stops:
-        for name, start, end, cyclomatic in stop.functions:
-            stops_of.setdefault((name, start, end, cyclomatic), []).append(stop)
-    found = []
-    for function, stops in stops_of.items():
-        risk = file.risk_of(sum(stop.share for stop in stops))
-        changes = sorted({position for stop in stops for position in stop.changes}, reverse=True)
-        fixes = sorted({position for stop in stops for position in stop.fixes}, reverse=True)
-        is_risky = risk >= risky_from and len(fixes) >= FEWEST_FIXES
-        found.append(FunctionRisk(*function, risk, changes, fixes, is_risky))
-    return found
+def _message(function: FunctionRisk, knowledge: Knowledge) -> str:
+    past = ""
+    if knowledge.history and function.fixes:
+        last = cite(knowledge.history, function.fixes[0])
+        past = f" It has had {count(len(function.fixes), 'fix')}, the last {last}."
+    if function.is_labelled:
+        return f"{FILE} marks this file as defect-prone, and {function.name} is among its riskiest.{past}"
+    return f"{function.name} is {percent(function.risk)} likely to need a fix within a year.{past}"
 
 
-def find_risky_functions(
-    files: Sequence[ChangedFile], forecaster: Forecaster, risky_from: float
-) -> Iterator[Candidate]:
-    history = forecaster.history
+def find_risky_functions(files: Sequence[ChangedFile], knowledge: Knowledge) -> Iterator[Candidate]:
     for file in files:
-        if not (history and file.after and file.edited and file.diff.old_path):
+        if not (whole := _forecast(file, knowledge)):
             continue
-        forecast = forecaster.forecast(
-            file.path, file.after, pack_hunks(file.diff.hunks)[0], file.diff.old_path
-        )
-        edited = sorted(line + 1 for lines in file.edited.values() for line in lines)
-        for function in function_risks(forecast, risky_from):
-            lines = [line for line in edited if function.start <= line <= function.end]
-            if function.is_risky and lines:
-                message = (
-                    f"{function.name} has a {percent(function.risk)} chance of a fix within a year. It has had "
-                    f"{count(len(function.fixes), 'fix')}, the last {cite(history, function.fixes[0])}."
-                )
-                finding = Finding(file.path, lines[0], RISKY_FUNCTION, message, function.name)
+        functions = knowledge.functions(whole)
+        for function in (function for function in functions if function.is_risky):
+            # A nested function that is long enough to have a risk of its own answers for its lines.
+            inner = [
+                other for other in functions if function.start < other.start and other.end <= function.end
+            ]
+            lines = [
+                line + 1
+                for edited, its_lines in file.edited.items()
+                if function.start <= edited.start <= function.end
+                and not any(other.start <= edited.start <= other.end for other in inner)
+                for line in its_lines
+            ]
+            if lines:
+                message = _message(function, knowledge)
+                finding = Finding(file.path, min(lines), RISKY_FUNCTION, message, function.name)
                 yield Candidate(finding, function.risk, (function.start, function.end))

@@ -1,35 +1,51 @@
-from pathlib import Path
-from pkgutil import resolve_name
 from typing import Annotated, Literal
 
 import typer
 
 from sdp_hook.commands.options import FORMAT, ConfigFile
 
-# Each is called with the result, and imported only when asked for.
-_VIEWS = {
-    "terminal": "check_terminal:show",
-    "json": "check_json:show",
-    "markdown": "check_markdown:show",
-    "github": "github:show",
-    "sarif": "sarif:show_check",
-    "gitlab": "gitlab:show",
-}
-
 
 def command(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...")] = None,
-    span: Annotated[str | None, typer.Option("--range", metavar="A..B")] = None,
-    fail_over: Annotated[str | None, typer.Option(metavar="P")] = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE]...", help="Judge how these files or folders differ from HEAD."),
+    ] = None,
+    span: Annotated[
+        str | None, typer.Option("--range", metavar="A..B", help="Judge what B did since it left A.")
+    ] = None,
+    fail_over: Annotated[
+        str | None,
+        typer.Option(metavar="P", help="Exit 1 if the risk is over P: 0.6, 60%, or the percentile p95."),
+    ] = None,
+    flagged: Annotated[
+        bool, typer.Option("--flagged", help="Also list the change's files that `sdp scan` flags.")
+    ] = False,
+    repeat: Annotated[
+        bool, typer.Option("--repeat", help="Show risky functions already mentioned this week.")
+    ] = False,
+    hook: Annotated[
+        bool, typer.Option("--hook", help="Run as a hook: quiet, quick, and failing only as a gate.")
+    ] = False,
+    push: Annotated[bool, typer.Option("--push", help="Run as a pre-push hook.")] = False,
     output_format: Annotated[
         Literal["terminal", "json", "markdown", "github", "sarif", "gitlab"], FORMAT
     ] = "terminal",
     config: ConfigFile = None,
 ) -> None:
-    """Say where to look in a change, and why."""
-    from sdp_hook.check.run import check
+    """Say where to look in a change, and why.
 
-    result = check(files or [], span, fail_over, config)
-    resolve_name(f"sdp_hook.reports.{_VIEWS[output_format]}")(result)
-    if result.failure:
-        raise typer.Exit(1)
+    The change is what is staged; in GitHub Actions and GitLab CI, what the job was started for.
+
+    \b
+    Examples:
+      sdp check
+      sdp check src/retry.py
+      sdp check --range main..HEAD
+      sdp check --range origin/main..HEAD --fail-over p95
+      sdp check --format sarif > sdp.sarif
+    """
+    from sdp_hook.check.run import Request, check
+
+    chosen = str(config) if config else None
+    request = Request(tuple(files or ()), span, fail_over, output_format, chosen, flagged, repeat, hook, push)
+    raise typer.Exit(check(request))

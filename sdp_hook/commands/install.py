@@ -1,0 +1,22 @@
+from typing import Annotated
+
+import typer
+
+
+def command(
+    pre_push: Annotated[bool, typer.Option("--pre-push", help="Check each push, not each commit.")] = False,
+) -> None:
+    """Add a git hook that checks each commit.
+
+    It goes where core.hooksPath says, and never replaces another hook.
+
+    \b
+    Examples:
+      sdp install
+      sdp install --pre-push
+    """
+    from sdp_hook.check.installing import COMMIT, PUSH, install
+    from sdp_hook.console import printable
+
+    for line in install(PUSH if pre_push else COMMIT):
+        print(printable(line))
