@@ -107,27 +107,31 @@ def with_past(features: Features, events: Sequence[Event], history: History, clo
             months.add(days // 30)
         if commit.is_fix and change.old_path:
             since_fix = min(since_fix, days)
-    past = (
-        age,
-        idle,
-        since_fix,
-        len(authors),
-        len(months),
-        sweeps,
-        c30,
-        c365,
-        c1200,
-        f120,
-        f365,
-        f1200,
-        added,
-        tested,
+    return features._replace(
+        age_days=age,
+        idle_days=idle,
+        days_since_fix=since_fix,
+        authors=len(authors),
+        active_months=len(months),
+        sweeps=sweeps,
+        changes_30=c30,
+        changes_365=c365,
+        changes_1200=c1200,
+        fixes_120=f120,
+        fixes_365=f365,
+        fixes_1200=f1200,
+        added_365=added,
+        tested_365=tested,
     )
-    return Features(*features[: Features._fields.index("age_days")], *past)
 
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> list[str]:
+    """As in ["src/", "src/http/"]."""
+    return [path[: at + 1] for at, character in enumerate(path) if character == "/"]
 
 
 def folder_fixes(files: Mapping[str, Features]) -> dict[str, float]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import ceil
 
-from sdp_hook.forecast.features import LONG_AGO, Features
+from sdp_hook.forecast.features import LONG_AGO, Features, folders_above
 from sdp_hook.forecast.model import FileForecast, Model, StopForecast
 from sdp_hook.forecast.prior import load_prior
 from sdp_hook.history.timeline import YEAR, Timeline, date_text
-from sdp_hook.reports.phrases import ago, count
+from sdp_hook.reports.phrases import ago, count, verdict_word
 
 # Features that move together are one factor: how the weight falls among them means little.
 FACTORS = {
@@ -48,10 +48,22 @@ def stop_reasons(file: FileForecast, stop: StopForecast, timeline: Timeline | No
     if cyclomatic >= _COMPLEX:
         reasons.append(f"complexity {cyclomatic}")
     if timeline and not stop.fixes and (file.fixes or file.changes):
-        of_file = tally(file.fixes, "fix", timeline) or tally(file.changes, "change", timeline)
+        of_file = tally(file.fixes or file.changes, "fix" if file.fixes else "change", timeline, dated=False)
         reasons.append(f"its file had {of_file}")
     plain = f"{count(stop.lines, 'line')}" + (f", complexity {cyclomatic}" if cyclomatic else "")
     return list(filter(None, reasons))[:_MOST_REASONS] or [plain]
+
+
+def label_reasons(model: Model, path: str) -> list[str]:
+    """The file's own label, or those in the nearest folder whose labels raised its score."""
+    if path in model.verdicts:
+        return [f"labelled {verdict_word(model.verdicts[path])}"]
+    above = folders_above(path)
+    if sum(model.folder_shifts.get(folder, 0.0) for folder in above) < _WORTH_SAYING:
+        return []
+    folder = next(folder for folder in reversed(above) if model.folder_shifts.get(folder, 0.0) > 0)
+    near = [defective for other, defective in model.verdicts.items() if other.startswith(folder)]
+    return [f"{sum(near)} of {count(len(near), 'label')} in {folder.split('/')[-2]}/ defect-prone"]
 
 
 class Explainer:
@@ -113,6 +125,9 @@ class Explainer:
         return f"its folder is often fixed{top}" if top else ""
 
     def reasons(self, file: FileForecast) -> list[str]:
+        return [*label_reasons(self.model, file.path), *self._measured_reasons(file)][:_MOST_REASONS]
+
+    def _measured_reasons(self, file: FileForecast) -> list[str]:
         drivers = [factor for factor, added in self.factors(file).items() if added >= _WORTH_SAYING]
         said = {factor: text for factor in drivers if (text := self.evidence_for(file, factor))}
         chosen = list(said)[:_MOST_REASONS]

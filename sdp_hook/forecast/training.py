@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +29,17 @@ _MIN_WINDOW = 7 * DAY
 _MAX_ROWS = 20_000
 
 
+class Examples(Protocol):
+    """What a learner needs of a lesson."""
+
+    @property
+    def rows(self) -> Floats: ...
+    @property
+    def fixed(self) -> Flags: ...
+    @property
+    def start(self) -> Floats: ...
+
+
 class Lesson(NamedTuple):
     """The files at one cut-off, and which of them were fixed by the next."""
 
@@ -51,29 +62,33 @@ def offset_for(scores: Floats, rate: float) -> float:
     return low
 
 
+def levelled_prior(rows: Floats, fixed: Flags) -> Floats:
+    scores: Floats = rows @ load_prior().file
+    return scores + offset_for(scores, (fixed.sum() + 0.5) / (len(fixed) + 1))
+
+
 def _lesson(snapshot: Snapshot, until: int) -> Lesson:
     repairs = snapshot.repairs(until)
     rows = np.array(snapshot.rows)
     fixed = np.array([path in repairs for path in snapshot.files])
-    scores = rows @ load_prior().file
-    start = scores + offset_for(scores, (fixed.sum() + 0.5) / (len(fixed) + 1))
+    start = levelled_prior(rows, fixed)
     return Lesson(
         snapshot, until, rows, fixed, start, len({at for found in repairs.values() for at in found})
     )
 
 
-def _table(lessons: Sequence[Lesson]) -> tuple[Floats, Flags]:
+def _table(lessons: Sequence[Examples]) -> tuple[Floats, Flags]:
     """Features with the prior's log-odds as the last column, and labels."""
     rows = np.vstack([np.column_stack([lesson.rows, lesson.start]) for lesson in lessons])
     step = -(-len(rows) // _MAX_ROWS)
     return rows[::step], np.concatenate([lesson.fixed for lesson in lessons])[::step]
 
 
-def _can_teach(lessons: Sequence[Lesson]) -> bool:
+def can_teach(lessons: Sequence[Examples]) -> bool:
     return bool(lessons) and len(set(_table(lessons)[1])) == 2
 
 
-def _boost(lessons: Sequence[Lesson], rounds: int) -> Any:
+def _boost(lessons: Sequence[Examples], rounds: int) -> Any:
     from sdp_hook.models.cib import FROM_PRIOR, CIBClassifier
 
     rows, fixed = _table(lessons)
@@ -81,10 +96,10 @@ def _boost(lessons: Sequence[Lesson], rounds: int) -> Any:
     return CIBClassifier(**settings, random_state=0).fit(rows, fixed)
 
 
-def _cib_trees(lessons: Sequence[Lesson]) -> list[Tree]:
+def _cib_trees(lessons: Sequence[Examples]) -> list[Tree]:
     newest, *older = lessons
     rounds = _ROUNDS[0]
-    if _can_teach(older):
+    if can_teach(older):
         trial = _boost(older, _ROUNDS[-1])
 
         def losses(some: int) -> Floats:
@@ -99,7 +114,7 @@ def _cib_trees(lessons: Sequence[Lesson]) -> list[Tree]:
     return list(_boost(lessons, rounds).export())
 
 
-def _learn(name: str, lessons: Sequence[Lesson]) -> Model:
+def learn(name: str, lessons: Sequence[Examples]) -> Model:
     if name == "cib":
         return Model(name, "", _cib_trees(lessons))
     rows, fixed = _table(lessons)
@@ -124,15 +139,15 @@ def _fit(name: str, lessons: Sequence[Lesson], snapshot: Snapshot) -> Model:
         return spectral_model(name, "asked for", snapshot.features)
     if name == "prior":
         model = Model(name, "asked for; fitted on other repositories")
-    elif name == "auto" and not (fixes >= ENOUGH_FIXES and _can_teach(lessons)):
+    elif name == "auto" and not (fixes >= ENOUGH_FIXES and can_teach(lessons)):
         lack = (
-            f"only {count(fixes, 'fix')} to learn from here"
+            f"only {count(fixes, 'recent fix')} to learn from here"
             if fixes < ENOUGH_FIXES
             else "every file was fixed"
         )
         model = Model("prior", f"fitted on other repositories: {lack}")
-    elif _can_teach(lessons):
-        model = _learn("cib" if name == "auto" else name, lessons)
+    elif can_teach(lessons):
+        model = learn("cib" if name == "auto" else name, lessons)
         model = model._replace(why=f"trained on {count(fixes, 'fix')} in this repository", fixes=fixes)
     else:
         raise SdpError(
@@ -172,7 +187,7 @@ class Trainer:
         if not self.lessons or self.lessons[0].fixes < FIXES_TO_TELL:
             return None
         test, *older = self.lessons
-        if not (_can_teach(older) or name.startswith("spectral")):
+        if not (can_teach(older) or name.startswith("spectral")):
             if name not in ("auto", "prior", "cib"):
                 return None
             name = "prior"  # which is what CIB starts from

@@ -82,7 +82,7 @@ class Repository(NamedTuple):
         with tempfile.TemporaryFile() as requests:
             requests.write(input)
             requests.seek(0)
-            process = Git(self.root).execute(  # type: ignore[call-overload]
+            process = Git(self.root).execute(
                 [*_GIT, *arguments], istream=requests, as_process=True, env=_environment()
             )
             yield from iter(lambda: process.stdout.read(1 << 20), b"")

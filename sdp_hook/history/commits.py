@@ -11,6 +11,7 @@ from sdp_hook.git.log import LogEntry, read_log
 from sdp_hook.git.patches import FileDiff, commit_diffs
 from sdp_hook.git.repository import Repository
 from sdp_hook.history.lines import pack_hunks
+from sdp_hook.history.messages import judge_message
 from sdp_hook.history.verdicts import Judge
 from sdp_hook.metrics_extractors.languages import SUFFIXES
 from sdp_hook.selection import TEST, Selection
@@ -143,7 +144,8 @@ def _title(entry: LogEntry, own: Sequence[LogEntry]) -> str:
     title = entry.message.partition("\n")[2].strip().partition("\n")[0]
     if title and not title.startswith(("*", "#", "Conflicts")):
         return title
-    return own[0].subject if len(own) == 1 else entry.subject
+    fixes = (side.subject for side in own if judge_message(side.message).is_fix)
+    return own[0].subject if len(own) == 1 else next(fixes, entry.subject)
 
 
 def read_commits(job: Job) -> dict[str, bytes]:

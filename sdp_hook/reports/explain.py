@@ -70,7 +70,11 @@ def _sections(explanation: Explanation) -> Iterator["RenderableType"]:
     if explanation.line and not here:
         yield f"Line {explanation.line} lies between functions, so this is about the whole file."
     yield from _section(f"Line {explanation.line}" if here else "Where to look", stops, "rll")
-    factors = [(f"x{exp(added):.2f}", name, evidence) for name, added, evidence in explanation.factors]
+    factors = [
+        (f"x{exp(added):.2f}", name, evidence)
+        for name, added, evidence in explanation.factors
+        if evidence or abs(added) > 0.03
+    ]
     effect = "its odds of a fix" if scan.model.ranks is None else "its score"
     yield from _section(f"What each factor does to {effect}, against the average file", factors, "rll")
     percentiles = [

@@ -5,16 +5,19 @@ from collections.abc import Mapping
 
 from sdp_hook.selection import BY_DESIGN
 
-_PLURALS = {"fix": "fixes"}
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
+    return f"{number:,} {noun if number == 1 else noun + ('es' if noun.endswith('x') else 's')}"
 
 
 def percent(chance: float) -> str:
     """A forecast is never certain, so it never rounds to 0% or 100%."""
     return "<1%" if chance < 0.005 else ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def verdict_word(defective: bool) -> str:
+    return "defect-prone" if defective else "fine"
 
 
 def ago(days: float) -> str:
