@@ -13,18 +13,29 @@ if TYPE_CHECKING:
 
 def _without_history(forecaster: "Forecaster") -> Model:
     name, lacks = forecaster.model_name, forecaster.history_lacks
+    if name in ("auto", "cib") and forecaster.verdicts:
+        files = forecaster.tree_features()
+        if files.keys() & forecaster.verdicts:
+            from sdp_hook.forecast.from_labels import labelled_ranking
+
+            return labelled_ranking(files, forecaster.verdicts)
     if name == "auto":
         return spectral_model("spectral", f"no history to learn from: {lacks}", forecaster.tree_features())
     if name.startswith("spectral"):
         return spectral_model(name, "asked for", forecaster.tree_features())
     if name == "prior":
         return prior_ranking(f"asked for, with no history to go on: {lacks}", forecaster.tree_features())
-    raise SdpError(f"--model {name} learns from history, and there is none here ({lacks}); try --model auto.")
+    cure = "try --model auto" + (", or give it labels with `sdp label`" if name == "cib" else "")
+    raise SdpError(f"--model {name} learns from history, and there is none here ({lacks}); {cure}.")
 
 
 def fit_model(forecaster: "Forecaster") -> Model:
     if forecaster.history is None:
         return _without_history(forecaster)
+    if forecaster.verdicts:
+        from sdp_hook.forecast.from_labels import labelled_model  # scipy is slow to import
+
+        return labelled_model(forecaster, forecaster.history)
     name, trainer = forecaster.model_name, Trainer(forecaster.history)
     model = (
         spectral_model(name, "asked for", forecaster.tree_features())

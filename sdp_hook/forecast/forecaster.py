@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Literal
 
 from sdp_hook import sources
 from sdp_hook.cache import code_version, fingerprint
@@ -11,6 +12,8 @@ from sdp_hook.forecast.model import FileForecast, Model, forecast, restore_model
 from sdp_hook.forecast.prior import load_prior
 from sdp_hook.history.store import History
 from sdp_hook.history.timeline import DAY, YEAR
+from sdp_hook.labels.standing import CURRENT, Standing, standings
+from sdp_hook.labels.store import read_labels
 from sdp_hook.measuring import measure_sources
 from sdp_hook.metrics_extractors.results import Measurement
 from sdp_hook.sources import Sources
@@ -34,15 +37,25 @@ def usable_history(workspace: Workspace, commit: str | None) -> tuple[History | 
 
 class Forecaster:
     def __init__(
-        self, workspace: Workspace, commit: str | None, model_name: str = "auto", tree: Sources | None = None
+        self,
+        workspace: Workspace,
+        commit: str | None,
+        model_name: str = "auto",
+        tree: Sources | None = None,
+        labels: Literal["work tree", "commit", "none"] | None = None,
     ) -> None:
-        """Forecast from the history up to `commit`. A ranking compares the files of `tree`, else the commit's."""
+        """Forecast from the history up to `commit`. A ranking compares the files of `tree`, else the commit's.
+
+        The labels are by default the commit's if `tree` is a revision, and otherwise the work tree's.
+        """
         self.workspace, self.commit, self.model_name = workspace, commit, model_name
         self.history, self.history_lacks = usable_history(workspace, commit)
         self.is_ranking = self.history is None or model_name.startswith("spectral")
         # Ages are taken at the end of the commit's week, so that a commit changes only its own files' forecasts.
         self.clock = (self.history.timeline.now // _WEEK + 1) * _WEEK if self.history else 0
         self._tree = tree
+        is_past = not tree.is_work_tree if tree else workspace.repository and workspace.repository.bare
+        self._labels = labels or ("commit" if is_past else "work tree")
 
     @cached_property
     def tree(self) -> Sources:
@@ -53,6 +66,33 @@ class Forecaster:
             if self.commit
             else sources.work_tree(self.workspace)
         )
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """The team's labels. The prior and MAD-spectral, when asked for by name, take none."""
+        if self._labels == "none" or self.model_name.startswith(("prior", "spectral")):
+            return []
+        on_disk = self._labels == "work tree"
+        if not (on_disk or self.commit):
+            return []
+        labels = read_labels(self.workspace, None if on_disk else self.commit)
+        if labels and on_disk and self.commit and not self._tree:  # the hook has no time for the whole tree
+            return standings(labels, sources.named(self.workspace, labels, {}), lambda: self.tree)
+        return standings(labels, self.tree) if labels else []
+
+    @cached_property
+    def verdicts(self) -> dict[str, bool]:
+        return {one.path: one.label.defective for one in self.standings if one.state == CURRENT}
+
+    @cached_property
+    def unlabelled(self) -> "Forecaster":
+        """The same without labels: what they are added to."""
+        if not self.verdicts:
+            return self
+        name = "auto" if self.model_name == "cib" else self.model_name  # labels may be all that CIB has
+        other = Forecaster(self.workspace, self.commit, name, self._tree, "none")
+        other.history = self.history
+        return other
 
     @cached_property
     def model_key(self) -> str:
@@ -70,6 +110,8 @@ class Forecaster:
             parts.append(hash(tuple(timeline.times[: timeline.anchor + 1])))
         if self.is_ranking:
             parts.append(self.tree.blobs)
+        if self.verdicts:
+            parts.append(self.verdicts)
         return f"model {fingerprint(*parts)}"
 
     @property
@@ -87,7 +129,7 @@ class Forecaster:
         """The last model fitted here, for a caller that cannot wait for a fit. Assign it to `model` to use it."""
         key = self.workspace.cache.get(self._latest_key)
         stored = key and self.workspace.cache.get(key)
-        return restore_model(stored) if stored else None
+        return restore_model(stored)._replace(verdicts=self.verdicts) if stored else None
 
     @cached_property
     def model(self) -> Model:

@@ -5,7 +5,7 @@ from math import exp, log
 from typing import Any, NamedTuple
 
 from sdp_hook.forecast.evidence import Evidence
-from sdp_hook.forecast.features import Features, with_folder
+from sdp_hook.forecast.features import Features, folders_above, with_folder
 from sdp_hook.forecast.heat import HeatedStop
 from sdp_hook.forecast.prior import dot, load_prior, sigmoid
 from sdp_hook.metrics_extractors.results import BLANK, Metrics
@@ -15,6 +15,7 @@ STOP_OVERHEAD = 4  # lines: what it costs to find a place and take in its contex
 CURVE_SHARES = tuple(percent / 100 for percent in (*range(20), *range(20, 101, 5)))  # of the lines
 HEADLINE_SHARE = 0.1
 OUTSIDE = "(top level)"
+_LABEL_DOUBT = 0.3
 
 
 class TrackRecord(NamedTuple):
@@ -47,6 +48,8 @@ class Model(NamedTuple):
     track_record: TrackRecord | None = None
     fixes: int = 0  # how many it learned from
     unread_commits: int = 0  # those whose contents git lacked
+    verdicts: dict[str, bool] = {}  # noqa: RUF012  # the team's labels: whether each file is defect-prone
+    folder_shifts: dict[str, float] = {}  # noqa: RUF012  # log-odds that the labels add under each folder
 
 
 class StopForecast(NamedTuple):
@@ -106,19 +109,43 @@ def _stop_name(heated: HeatedStop) -> str:
     return max(functions, key=lambda f: (f.metrics.cyclomatic, f.metrics.loc)).name if functions else OUTSIDE
 
 
+def with_verdict(risk: float, defective: bool) -> float:
+    """A label outweighs the forecast, which still orders the files that share that label."""
+    return (1 - _LABEL_DOUBT) * defective + _LABEL_DOUBT * risk
+
+
+def _judge(model: Model, path: str, row: list[float], prior_score: float) -> tuple[float, float, float]:
+    if model.ranks is None:
+        learned = tree_sum(model.trees, row)
+        score = model.prior_weight * prior_score + model.tree_weight * learned + model.offset
+        if model.folder_shifts:
+            score += sum(model.folder_shifts.get(folder, 0.0) for folder in folders_above(path))
+        if path in model.verdicts:
+            chance = with_verdict(sigmoid(max(-30, min(score, 30))), model.verdicts[path])
+            score = log(chance / (1 - chance))
+        risk = sigmoid(score)
+    else:
+        score, risk, stands_out = model.ranks.get(path, (prior_score, 0.0, False))
+        learned = float(stands_out)
+    return risk, score, learned
+
+
+def rejudged(file: FileForecast, old: Model, new: Model) -> FileForecast:
+    """What `forecast` would give under a model with the same `folders`, without the evidence."""
+    row = file.features.logged()
+    risk, score, learned = _judge(new, file.path, row, dot(load_prior().file, row))
+    change = (score - new.offset) - (file.score - old.offset)
+    stops = [stop._replace(score=round(stop.score + change, 5)) for stop in file.stops]
+    return file._replace(risk=risk, score=score, learned=learned, stops=stops)
+
+
 def forecast(model: Model, evidence: Evidence) -> FileForecast:
     prior = load_prior()
     path, features, measurement, changes, fixes, heated = evidence
     features = with_folder(features, path, model.folders)
     row = features.logged()
     prior_score = dot(prior.file, row)
-    if model.ranks is None:
-        learned = tree_sum(model.trees, row)
-        score = model.prior_weight * prior_score + model.tree_weight * learned + model.offset
-        risk = sigmoid(score)
-    else:
-        score, risk, stands_out = model.ranks.get(path, (prior_score, 0.0, False))
-        learned = float(stands_out)
+    risk, score, learned = _judge(model, path, row, prior_score)
     # Whatever the model makes of the file beyond the prior carries over to its stops.
     base = dot(prior.stop_file, row) + score - model.offset - prior_score
     scores = [dot(prior.stop, stop.row) for stop in heated]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import ceil
 
+from sdp_hook.console import printable
 from sdp_hook.forecast.features import LONG_AGO, Features, folders_above
 from sdp_hook.forecast.model import FileForecast, Model, StopForecast
 from sdp_hook.forecast.prior import load_prior
@@ -63,7 +64,8 @@ def label_reasons(model: Model, path: str) -> list[str]:
         return []
     folder = next(folder for folder in reversed(above) if model.folder_shifts.get(folder, 0.0) > 0)
     near = [defective for other, defective in model.verdicts.items() if other.startswith(folder)]
-    return [f"{sum(near)} of {count(len(near), 'label')} in {folder.split('/')[-2]}/ defect-prone"]
+    name = printable(folder.split("/")[-2])
+    return [f"{count(sum(near), 'file')} in {name}/ labelled defect-prone"] if any(near) else []
 
 
 class Explainer:

@@ -10,6 +10,7 @@ from sdp_hook.forecast.plan import Budget, Place, plan_within
 from sdp_hook.forecast.reasons import Explainer, stop_reasons
 from sdp_hook.forecast.whole_tree import forecast_tree
 from sdp_hook.history.timeline import Timeline
+from sdp_hook.reports.label_notes import label_notes
 from sdp_hook.reports.phrases import count
 from sdp_hook.selection import is_under
 from sdp_hook.survey import explain_nothing, open_tree
@@ -45,8 +46,9 @@ class Scan(NamedTuple):
 
 def _flagged(files: list[FileForecast], model: Model) -> set[str]:
     if model.name.startswith("csbst"):  # chosen for missing little, so its own verdict stands however many
-        return {file.path for file in files if file.learned > 0}
-    top = files[: min(MOST_FLAGGED, ceil(_FLAGGED_SHARE * len(files)))]
+        return {file.path for file in files if model.verdicts.get(file.path, file.learned > 0)}
+    suspects = [file for file in files if model.verdicts.get(file.path, True)]
+    top = suspects[: min(MOST_FLAGGED, ceil(_FLAGGED_SHARE * len(files)))]
     return {
         file.path for file in top if (file.risk >= _FLAGGED_RISK if model.ranks is None else file.learned)
     }
@@ -66,7 +68,7 @@ def _notes(forecaster: Forecaster, files: list[FileForecast]) -> list[str]:
     if doubtful := [file.path for file in files if file.warning]:
         others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
         notes.append(f"Syntax that sdp cannot read may hide functions in {doubtful[0]}{others}.")
-    return notes
+    return notes + label_notes(forecaster)
 
 
 def scan(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sdp_hook import sources
 from sdp_hook.cache import fingerprint
 from sdp_hook.forecast.forecaster import Forecaster
-from sdp_hook.forecast.model import FileForecast, restore_forecast
+from sdp_hook.forecast.model import FileForecast, rejudged, restore_forecast
 from sdp_hook.git.patches import diff
 from sdp_hook.git.trees import revision_entries
 from sdp_hook.history.lines import compare_texts
@@ -66,7 +66,15 @@ def _still_valid(forecaster: Forecaster, key: str) -> dict[str, list[Any]]:
     return {path: entry for path, entry in entries.items() if path not in touched and entry[1] not in touched}
 
 
+def _riskiest_first(files: list[FileForecast]) -> list[FileForecast]:
+    return sorted(files, key=lambda file: (-file.risk, -file.score, -file.lines, file.path))
+
+
 def forecast_tree(forecaster: Forecaster) -> TreeForecast:
+    if forecaster.verdicts:  # so that a new label does not mean going through every file's past again
+        model, (files, skipped) = forecaster.model, forecast_tree(forecaster.unlabelled)
+        files = [rejudged(file, forecaster.unlabelled.model, model) for file in files]
+        return TreeForecast(_riskiest_first(files), skipped)
     tree, history, committed = forecaster.tree, forecaster.history, committed_files(forecaster)
     key = f"forecasts {fingerprint(str(tree.workspace.root), forecaster.model_key, forecaster.clock)}"
     kept = _still_valid(forecaster, key)
@@ -91,6 +99,5 @@ def forecast_tree(forecaster: Forecaster) -> TreeForecast:
         tree.workspace.cache.put(key, [_state(forecaster), entries])
 
     files = [result for result in results.values() if not isinstance(result, str)]
-    files.sort(key=lambda file: (-file.risk, -file.score, -file.lines, file.path))
     skipped = {path: result for path, result in results.items() if isinstance(result, str)}
-    return TreeForecast(files, dict(sorted((tree.skipped | skipped).items())))
+    return TreeForecast(_riskiest_first(files), dict(sorted((tree.skipped | skipped).items())))

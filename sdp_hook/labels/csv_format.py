@@ -40,7 +40,7 @@ def refuse_conflict_markers(text: str, source: str) -> None:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if _CONFLICT.match(line):
             raise UsageError(
-                f"{source}, line {number}: a merge left a conflict marker; delete the markers and keep the rows."
+                f"{source}, line {number}: a merge left conflict markers; delete them and keep the rows."
             )
 
 

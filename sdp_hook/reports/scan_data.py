@@ -48,6 +48,7 @@ def model_json(scan: Scan) -> dict[str, Any]:
         "why": model.why,
         "risk_is": "chance" if model.ranks is None else "rank",
         "fixes": model.fixes,
+        "labels": len(model.verdicts),
         "track_record": record
         and {
             "cutoff": date_text(record.cutoff),

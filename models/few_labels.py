@@ -1,0 +1,106 @@
+"""Active learning from a few dozen labels: which rows to ask about, and how far to trust the answers."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from sdp_hook.models.arrays import Flags, Floats, Indices, min_max, signed_log, z_scores
+from sdp_hook.models.popularity import by_popularity, essential_columns
+from sdp_hook.models.trees import tree_sum
+
+# In log-odds: the anchor's slope, then how large each kind of correction is expected to be.
+_ANCHOR, _LEVEL, _METRIC, _GROUP = 1.2, 3.0, 0.14, 0.5
+_GROUP_DISTANCE = 0.4
+_LABELS_A_ROUND, _MOST_ROUNDS = 8, 40
+
+
+def has_both_kinds(defective: Flags) -> bool:
+    return bool(defective.any() and not defective.all())
+
+
+class Questions:
+    """QUICK's popular rows, found on logged metrics. Each next is far from those asked, and likely defective.
+
+    `suspicion` runs from 0 to 1. `groups` has a column of 0 and 1 for each folder or other group of rows.
+    """
+
+    def __init__(self, X: Floats, suspicion: Floats, groups: Any = None) -> None:
+        logs = signed_log(X)
+        order, count = by_popularity(min_max(logs[:, essential_columns(logs)]))
+        self.popular: Indices = order[:count]
+        self._weight = suspicion[self.popular] ** 2
+        parts = [sparse.csr_array(z_scores(logs) / X.shape[1] ** 0.5)]
+        self._points = sparse.hstack(parts if groups is None else [*parts, _GROUP_DISTANCE * groups], "csr")
+        self._offered = self._points[self.popular]
+        self._squares = self._offered.power(2).sum(axis=1)
+        # Past the usual distance, being stranger still makes a row no more representative.
+        variance = self._squares.mean() - np.sum(self._offered.mean(axis=0) ** 2)
+        self._gaps = np.full(count, np.sqrt(max(2 * variance, 0)))
+
+    def mark(self, row: int, *, answered: bool = True) -> None:
+        """Never offer this row again and, if it was answered, prefer rows unlike it."""
+        if answered:
+            point = self._points[[row]].toarray()[0]
+            squares = self._squares + point @ point - 2 * (self._offered @ point)
+            self._gaps = np.minimum(self._gaps, np.sqrt(np.maximum(squares, 0)).round(6))
+        self._gaps[self.popular == row] = -1
+
+    def __iter__(self) -> Iterator[int]:
+        """Each row counts as answered unless it is marked otherwise before the next is taken."""
+        while (self._gaps >= 0).any():
+            at = np.where(self._gaps < 0, -1, self._gaps * self._weight).argmax()
+            yield (row := int(self.popular[at]))
+            if self._gaps[at] >= 0:
+                self.mark(row)
+
+
+def anchor(spectral_scores: Floats, X: Floats) -> Floats:
+    """Log-odds to start from. The spectral score flattens at both ends, unlike the sum of the logs."""
+    views = np.column_stack([spectral_scores, z_scores(signed_log(X)).sum(axis=1)])
+    start: Floats = _ANCHOR * z_scores(views).mean(axis=1)
+    return start
+
+
+class Corrected(NamedTuple):
+    scores: Floats  # every row's log-odds
+    shifts: Floats  # the part of them that comes from each group
+
+
+def corrected(start: Floats, X: Floats | None, groups: Any, rows: list[int], defective: Flags) -> Corrected:
+    """Learn a little about each metric and group from the labelled `rows`; nothing if they are of one kind.
+
+    This is logistic regression from `start`, with a normal prior that holds each weight near 0.
+    """
+    groups = sparse.csr_array((len(start), 0)) if groups is None else groups
+    if not has_both_kinds(defective):
+        return Corrected(start, np.zeros(groups.shape[1]))
+    level = np.full((len(start), 1), _LEVEL)
+    dense = level if X is None else np.hstack([level, _METRIC * z_scores(signed_log(X))])
+    columns = sparse.hstack([sparse.csr_array(dense), _GROUP * groups], "csr")
+    known = columns[rows]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = start[rows] + known @ weights
+        misfit = np.logaddexp(0, np.where(defective, -scores, scores)).sum()
+        return misfit + weights @ weights / 2, known.T @ (expit(scores) - defective) + weights
+
+    best = minimize(loss, np.zeros(columns.shape[1]), jac=True, method="L-BFGS-B").x
+    return Corrected(start + columns @ best, _GROUP * best[dense.shape[1] :])
+
+
+def learn_from_few(start: Floats, X: Floats, groups: Any, rows: list[int], defective: Flags) -> Corrected:
+    """`corrected`, then a round of CIB for every few labels."""
+    first = corrected(start, X, groups, rows, defective)
+    if not has_both_kinds(defective):
+        return first
+    from sdp_hook.models.cib import FROM_PRIOR, CIBClassifier
+
+    table = np.column_stack([signed_log(X), first.scores])
+    rounds = min(-(-len(rows) // _LABELS_A_ROUND), _MOST_ROUNDS)
+    settings = {**FROM_PRIOR, "n_rounds": rounds, "offset_column": X.shape[1]}
+    trees = CIBClassifier(**settings, random_state=0).fit(table[rows], defective).export()
+    return first._replace(scores=first.scores + tree_sum(trees, table.T))
