@@ -1,0 +1,43 @@
+# Runs sdp check and shows its findings in the merge request's Code Quality widget. See docs/ci.md.
+# Set SDP_PACKAGE to whatever `pip install` needs to find sdp, and SDP_OPTIONS to options for sdp check.
+sdp:
+  stage: test
+  image: python:3.12
+  needs: []
+  inherit:
+    default: [tags] # a default before_script would expect the project's files
+  variables:
+    # sdp fetches a whole clone of its own, so a merge request's files can supply neither code nor a cache.
+    GIT_STRATEGY: none
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  cache:
+    key: sdp
+    paths: [.sdp-cache/]
+    when: always
+  script:
+    - |
+      export SDP_CACHE_DIR="$CI_PROJECT_DIR/.sdp-cache"
+      # Another job may have left a checkout here, and what was committed in these places is not to be trusted.
+      if [ -e .git ] && [ -n "$(git ls-files -- ':(icase).sdp-cache' || echo unknown)" ]; then rm -rf "$SDP_CACHE_DIR"; fi
+      rm -f gl-code-quality-report.json
+      work=$(mktemp -d)
+      cd "$work"
+    - |
+      python3 -I -m venv --without-pip venv
+      python3 -I -m pip --python venv/bin/python install --quiet --disable-pip-version-check --no-compile \
+        "${SDP_PACKAGE:?set it to where pip can find sdp}"
+    - |
+      # Settings come from the target branch as it is now, not as it was when the source branched off.
+      if [ "${CI_MERGE_REQUEST_PROJECT_ID:-}" = "$CI_PROJECT_ID" ] && [ -z "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-}" ]; then
+        export CI_MERGE_REQUEST_TARGET_BRANCH_SHA="refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+      fi
+      venv/bin/python -I -m sdp_hook.ci clone repository
+      cd repository
+      # shellcheck disable=SC2086 # each option is a word of its own
+      ../venv/bin/python -I -m sdp_hook check --format gitlab ${SDP_OPTIONS:-} > "$CI_PROJECT_DIR/gl-code-quality-report.json"
+  artifacts:
+    when: always
+    reports:
+      codequality: gl-code-quality-report.json
