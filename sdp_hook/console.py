@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,6 +11,8 @@ T = TypeVar("T")
 # Control characters, bidirectional overrides, and the surrogates that stand for bytes outside UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _QUIET_SECONDS = 0.5
+# For showing progress elsewhere than a terminal: each is given the title, the steps done and the total.
+progress_listeners: list[Callable[[str, int, int], None]] = []
 
 
 def printable(text: str) -> str:
@@ -29,6 +31,8 @@ def progress(items: Iterable[T], total: int, title: str) -> Iterator[T]:
     watched = sys.stderr.isatty()
     for done, item in enumerate(remaining, 1):
         yield item
+        for listener in progress_listeners:
+            listener(title, done, total)
         if watched and time.monotonic() - started > _QUIET_SECONDS:
             from rich.console import Console
             from rich.progress import track

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing.context import SpawnContext
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -20,7 +21,15 @@ def cores() -> int:
     return min(usable, MAX_WORKERS)
 
 
-def _start_worker() -> None:
+def spawning() -> "SpawnContext":
+    import multiprocessing
+
+    # A worker starts as `python -c`, which would import a signal.py or pickle.py from the current folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    return multiprocessing.get_context("spawn")
+
+
+def start_worker() -> None:
     import gc
     import multiprocessing
     import signal
@@ -38,11 +47,10 @@ def _start_worker() -> None:
 
 def _submit(work: Callable[[Job], Result], job: Job) -> "Future[Result]":
     global _pool
-    import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     if _pool is None:
-        _pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn"), _start_worker)
+        _pool = ProcessPoolExecutor(cores(), spawning(), start_worker)
     try:
         return _pool.submit(work, job)
     except BrokenExecutor:
@@ -89,10 +97,9 @@ def run_jobs(
 
 def run_alone(work: Callable[[Job], Result], job: Job, crashed: Callable[[Job], Result]) -> Result:
     """Run a job in a process of its own, where a crash can only be its own doing."""
-    import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker) as pool:
+    with ProcessPoolExecutor(1, spawning(), start_worker) as pool:
         try:
             return pool.submit(work, job).result()
         except BrokenExecutor:
