@@ -11,7 +11,7 @@ from sdp_hook.check.result import Finding
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.git.patches import FileDiff
-from sdp_hook.history.lines import text_hunks
+from sdp_hook.history.lines import pack_hunks, text_hunks
 from sdp_hook.metrics_extractors.measure import measure
 from sdp_hook.metrics_extractors.results import Measurement, Unmeasurable
 
@@ -25,6 +25,7 @@ class BufferChecker:
         self.forecaster = forecaster
         self.policy = Policy(forecaster.workspace.config.check)
         self._committed = lru_cache(_FILES_KEPT)(self._read_committed)
+        self._hunks = lru_cache(1)(text_hunks)  # the forecast and the findings are for the same text
 
     @cached_property
     def baseline(self) -> Knowledge:
@@ -32,17 +33,31 @@ class BufferChecker:
         return full_knowledge(self.forecaster)
 
     def _read_committed(self, path: str, language: str) -> tuple[bytes | None, Measurement | None]:
-        commit = self.forecaster.commit
-        text = self.forecaster.workspace.read_file(path, commit) if commit else None
+        """Outside git, the saved file stands in for the committed one."""
+        commit, workspace = self.forecaster.commit, self.forecaster.workspace
+        text = workspace.read_file(path, commit) if commit or not workspace.repository else None
         try:
             return text, None if text is None else measure(text, language)
         except Unmeasurable:
             return text, None
 
-    def findings(self, path: str, text: bytes, measurement: Measurement) -> list[Finding]:
+    def _diff(self, path: str, text: bytes, language: str, old_path: str) -> FileDiff:
+        old_text = self._committed(old_path, language)[0]
+        hunks = self._hunks(old_text or b"", text)
+        return FileDiff(None if old_text is None else old_path, path, "", "", hunks)
+
+    def forecast(
+        self, path: str, text: bytes, measurement: Measurement, moved_from: str = ""
+    ) -> FileForecast:
+        diff = self._diff(path, text, measurement.language, moved_from or path)
+        return self.forecaster.forecast(path, measurement, pack_hunks(diff.hunks)[0], diff.old_path)
+
+    def findings(
+        self, path: str, text: bytes, measurement: Measurement, moved_from: str = ""
+    ) -> list[Finding]:
         """What the text does to the committed file. One file is not yet a change, so lacks no companion."""
-        old_text, before = self._committed(path, measurement.language)
-        diff = FileDiff(None if old_text is None else path, path, "", "", text_hunks(old_text or b"", text))
+        before = self._committed(moved_from or path, measurement.language)[1]
+        diff = self._diff(path, text, measurement.language, moved_from or path)
         files = [ChangedFile(diff, before, measurement, self.forecaster.history)]
         trace_lines(files)
         return apply_policy(find_candidates(files, self.baseline, None), self.policy, lambda _: text)[0]
