@@ -38,7 +38,9 @@ def committed_files(forecaster: Forecaster) -> dict[str, tuple[str, str]]:
     return found
 
 
-def _edits(forecaster: Forecaster, paths: list[str], committed: dict[str, tuple[str, str]]) -> dict[str, str]:
+def uncommitted_edits(
+    forecaster: Forecaster, paths: list[str], committed: dict[str, tuple[str, str]]
+) -> dict[str, str]:
     tree = forecaster.tree
     edited = [path for path in paths if path in committed and committed[path][1] != tree.blobs[path]]
     before = sources.from_blobs(tree.workspace, {path: committed[path][1] for path in edited})
@@ -91,7 +93,7 @@ def forecast_tree(forecaster: Forecaster) -> TreeForecast:
             history.load_all()
             _ = history.index  # cheap now, and it spares the hook's first run
         measured = measure_sources(tree, stale)
-        edits = _edits(forecaster, list(measured.files), committed)
+        edits = uncommitted_edits(forecaster, list(measured.files), committed)
         results |= measured.skipped
         for path, measurement in measured.files.items():
             results[path] = forecaster.forecast(path, measurement, edits.get(path, ""), identities[path][1])
