@@ -1,6 +1,6 @@
 """Active learning from a few dozen labels: which rows to ask about, and how far to trust the answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,23 +39,29 @@ class Questions:
         self._squares = self._offered.power(2).sum(axis=1)
         # Past the usual distance, being stranger still makes a row no more representative.
         variance = self._squares.mean() - np.sum(self._offered.mean(axis=0) ** 2)
-        self._gaps = np.full(count, np.sqrt(max(2 * variance, 0)))
+        self._usual = np.full(count, np.sqrt(max(2 * variance, 0)))
+        self._known: tuple[set[int], Floats] = (set(), self._usual)
 
-    def mark(self, row: int, *, answered: bool = True) -> None:
-        """Never offer this row again and, if it was answered, prefer rows unlike it."""
-        if answered:
-            point = self._points[[row]].toarray()[0]
-            squares = self._squares + point @ point - 2 * (self._offered @ point)
-            self._gaps = np.minimum(self._gaps, np.sqrt(np.maximum(squares, 0)).round(6))
-        self._gaps[self.popular == row] = -1
+    def _distances(self, row: int) -> Floats:
+        point = self._points[[row]].toarray()[0]
+        squares = self._squares + point @ point - 2 * (self._offered @ point)
+        return np.asarray(np.sqrt(np.maximum(squares, 0)).round(6))
 
-    def __iter__(self) -> Iterator[int]:
-        """Each row counts as answered unless it is marked otherwise before the next is taken."""
-        while (self._gaps >= 0).any():
-            at = np.where(self._gaps < 0, -1, self._gaps * self._weight).argmax()
+    def _gaps(self, answered: set[int]) -> Floats:
+        """Each popular row's distance to the nearest answered one. Mostly one more has been answered."""
+        seen, gaps = self._known if self._known[0] <= answered else (set(), self._usual)
+        for row in answered - seen:
+            gaps = np.minimum(gaps, self._distances(row))
+        self._known = (answered, gaps)
+        return gaps
+
+    def after(self, answered: Sequence[int] = (), passed: Sequence[int] = ()) -> Iterator[int]:
+        """The other popular rows, best first, supposing that each is answered in turn."""
+        gaps, is_open = self._gaps(set(answered)), ~np.isin(self.popular, [*answered, *passed])
+        while is_open.any():
+            at = np.where(is_open, gaps * self._weight, -1).argmax()
             yield (row := int(self.popular[at]))
-            if self._gaps[at] >= 0:
-                self.mark(row)
+            gaps, is_open[at] = np.minimum(gaps, self._distances(row)), False
 
 
 def anchor(spectral_scores: Floats, X: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The text of `.sdp/labels.csv`. docs/labels.md describes it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import quote, unquote
 
@@ -114,5 +114,9 @@ def render(labels: Mapping[str, Label]) -> bytes:
         + [label.notes.get(name, "") for name in added]
         for path, label in sorted(labels.items())
     ]
-    text = csv_text([*COLUMNS, *added], rows)
+    return table_bytes([*COLUMNS, *added], rows)
+
+
+def table_bytes(header: Sequence[str], rows: Sequence[Sequence[object]]) -> bytes:
+    text = csv_text(header, rows)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8
