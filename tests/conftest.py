@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from hypothesis import settings
+from project import copy_of, make_project
 from support import Repo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -31,3 +32,16 @@ def isolated_environment(tmp_path_factory):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The made-up project, scanned once. For tests that change nothing."""
+    project = make_project(tmp_path_factory.mktemp("trained") / "project")
+    project.json("scan")
+    return project
+
+
+@pytest.fixture
+def project(trained, tmp_path):
+    return copy_of(trained, tmp_path / "project")

@@ -16,9 +16,9 @@ START = 1_577_880_000  # 2020-01-01, noon UTC
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data folder is absent")
 
 
-def sdp(*arguments, cwd=None, env=None, input=None):
+def sdp(*arguments, cwd=None, env=None, input=None, wrapper=()):
     return subprocess.run(
-        [sys.executable, "-m", "sdp_hook", *map(str, arguments)],
+        [*wrapper, sys.executable, "-m", "sdp_hook", *map(str, arguments)],
         cwd=cwd,
         env={**os.environ, **(env or {})},
         input=input,

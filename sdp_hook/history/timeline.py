@@ -14,6 +14,7 @@ HORIZON_YEARS = 5
 MIN_COMMITS = 200  # a quiet repository is read further back than the horizon
 MAX_COMMITS = 30_000  # and a busy one less far
 BLOCK = 64  # the horizon falls between blocks of this many commits, which are indexed together
+_EARLIEST = YEAR
 _YOUNG_COMMITS = 256
 _SPLICE_WITHIN = 120
 _GRID = YEAR // 4 + DAY // 16  # a quarter of the calendar year, leap days included
@@ -34,6 +35,10 @@ def believable(times: list[int]) -> list[int]:
             if ranks[at] == wanted:
                 wanted, later = wanted - 1, times[at]
             times[at] = later
+    # Imports often begin at a clock that was never set.
+    unset = bisect_left(times, _EARLIEST)
+    if 0 < unset < len(times):
+        times = [times[unset]] * unset + times[unset:]
     # A few commits dated many years on would make the whole past look ancient.
     for at in range(max(len(times) - 10, 1), len(times)):
         if times[at] - times[at - 1] > HORIZON_YEARS * YEAR:
@@ -66,6 +71,9 @@ class Timeline(NamedTuple):
     def last_before(self, when: float) -> int:
         """The newest commit older than `when`, or -1."""
         return bisect_left(self.times, when) - 1
+
+    def days_since(self, position: int) -> float:
+        return (self.now - self.times[position]) / DAY
 
 
 def lay_grid(shas: list[str], dates: list[int]) -> Timeline:

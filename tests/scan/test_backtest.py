@@ -1,0 +1,92 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from project import import_commits, years_of_work
+from sklearn.metrics import roc_auc_score
+from support import DAY
+
+from sdp_hook.forecast.accuracy import summarise
+from sdp_hook.forecast.backtest import replay
+from sdp_hook.workspace import open_workspace
+
+
+@pytest.fixture(scope="module")
+def replayed(trained):
+    return replay(open_workspace(trained.path), None, 2)
+
+
+def test_a_backtest_scores_the_very_forecast_that_a_scan_gave_then(trained, replayed):
+    trial = replayed.trials[-1]
+    risks = {file["path"]: file["risk"] for file in trained.json("scan", "--rev", trial.commit)["files"]}
+    assert trial.answers["sdp"].scores == pytest.approx([risks[path] for path in trial.paths], abs=1e-7)
+    fixed = trained.git("log", "--format=", "--name-only", "--grep=^Fix", f"{trial.commit}..HEAD").split()
+    assert ({*np.array(trial.paths)[trial.fixed]}, trial.fixes) == (set(fixed), len(fixed))
+
+
+def test_measures_agree_with_scikit_learn(replayed):
+    methods = {method.name: method.measures for method in summarise(replayed).methods}
+    assert methods.keys() == {"sdp", "prior", "cib", "csbst", "spectral", "size", "hotspots", "recent fixes"}
+    for name, measures in methods.items():
+        expected = np.mean(
+            [roc_auc_score(trial.fixed, trial.answers[name].scores) for trial in replayed.trials]
+        )
+        assert measures["auc"].value == pytest.approx(expected)
+    assert methods["size"]["calibration_error"] is None
+    assert methods["sdp"]["top10"].value == 0.5
+
+
+def test_rewriting_the_future_does_not_change_a_past_forecast(project, replayed, tmp_path, monkeypatch):
+    before = replayed.trials[-1]
+    arguments = ("scan", "--rev", before.commit, "--budget", "100%")
+    scanned = project.json(*arguments)
+    end = project.now
+    project.git("reset", "-q", "--hard", before.commit)
+    other = [
+        (when, "Fix a leak", {f"src/part{10 + when // DAY % 7}.py": f"x = {when}\n"})
+        for when, _, _ in years_of_work()
+        if before.cutoff <= when <= end
+    ]
+    import_commits(project, other)
+    monkeypatch.setenv("SDP_CACHE_DIR", str(tmp_path / "fresh"))
+    (after,) = replay(open_workspace(project.path), None, 1).trials
+    assert after.commit == before.commit and (after.fixed != before.fixed).any()
+    for name, answer in before.answers.items():
+        assert (after.answers[name].scores == answer.scores).all(), name
+    assert project.json(*arguments) == scanned
+
+
+def test_views(trained):
+    shown = trained.sdp("backtest", "--cutoffs", "1").stdout
+    assert "# sdp" in shown and "Were fixed" in shown and max(map(len, shown.splitlines())) <= 80
+    report = trained.json("backtest", "--cutoffs", "1")
+    ours = report["methods"][0]
+    assert (
+        ours["name"] == "sdp"
+        and ours["found10"]["low"] <= ours["found10"]["value"] <= ours["found10"]["high"]
+    )
+    assert ours["curve"] == sorted(ours["curve"])
+
+
+def test_too_little_past(repo):
+    repo.commit("Import", {"a.py": "x = 1\n"})
+    assert "only one commit" in repo.sdp("backtest").stderr
+    repo.commit("Fix x", {"a.py": "x = 2\n"}, days=900)
+    done = repo.sdp("backtest")
+    assert done.returncode == 3 and "too little past" in done.stderr
+
+
+def test_dataset_is_a_table_that_evaluate_reads(trained, tmp_path):
+    text = trained.sdp("dataset", "--cutoffs", "2").stdout
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert len(rows) == 48
+    assert {row["path"] for row in rows if row["defective"] == "1"} == {
+        "src/parser.py",
+        *(f"src/part{n}.py" for n in range(1, 5)),
+    }
+    (tmp_path / "files.csv").write_text(text)
+    (result,) = trained.json("evaluate", tmp_path / "files.csv", "--method", "logistic", "--repeats", "1")[
+        "results"
+    ]
+    assert result["auc"] > 0.9
