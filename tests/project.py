@@ -64,4 +64,5 @@ def copy_of(repo, path):
     """With its cache, so that the model need not be fitted again."""
     copy = Repo.__new__(Repo)
     copy.path, copy.now = shutil.copytree(repo.path, path, symlinks=True), repo.now
+    copy.git("update-index", "-q", "--refresh")
     return copy

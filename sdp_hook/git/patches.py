@@ -18,7 +18,17 @@ _STREAM_FROM = 32  # commits; fewer are not worth a stream's start-up
 
 # The limit and the heuristic are spelt out because plumbing still reads them from the user's settings.
 _SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "core.deltaBaseCacheLimit=128m")
-_OPTIONS = ("-r", "-p", "-U0", "-M", "-l2000", "--indent-heuristic", "--full-index", "--ignore-submodules")
+_OPTIONS = (
+    "--encoding=UTF-8",
+    "-r",
+    "-p",
+    "-U0",
+    "-M",
+    "-l2000",
+    "--indent-heuristic",
+    "--full-index",
+    "--ignore-submodules",
+)
 
 
 class Hunk(NamedTuple):

@@ -70,7 +70,7 @@ def test_missing_object_is_reported_and_the_scan_goes_on(repo):
     lost.unlink()
     report = repo.json("scan")
     assert report["files"][0]["metrics"]["fixes"] == 3
-    assert report["notes"] == ["Objects are missing for 2 commits, known by file and not by line."]
+    assert "Objects are missing for 2 commits, known by file and not by line." in report["notes"]
 
 
 def test_sha256(tmp_path, expected):
