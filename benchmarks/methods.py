@@ -116,8 +116,10 @@ def code(name):
 
 
 def contest(title, ours, theirs, measures):
-    """A row: on how many tables the first method is ahead, and how surely."""
-    found = [c for c in compare([*ours, *theirs], theirs[0].method, measures) if c.dataset is None]
+    """A row: on how many tables the first method is ahead, and how surely, in the repeats both have."""
+    shared = min(len(ours[0].repeats), len(theirs[0].repeats))
+    both = [replace(result, repeats=result.repeats[:shared]) for result in (*ours, *theirs)]
+    found = [c for c in compare(both, theirs[0].method, measures) if c.dataset is None]
     return [title, *(f"{c.wins} of {c.pairs}, p = {c.p:.3f}" for c in found)]
 
 
@@ -125,6 +127,7 @@ def cib(bench):
     nasa, promise = bench.sets("nasa"), bench.sets("promise")
     repeats = dict.fromkeys(CIB_PAPER, (1, 1))
     repeats |= dict.fromkeys(["cib-paper", "size", "logistic", "forest", "cib"], (10, 3))
+    repeats["forest"] = (10, 3)
     runs = {
         name: [bench.run(sets, name, count) for sets, count in zip((nasa, promise), counts, strict=True)]
         for name, counts in repeats.items()
