@@ -13,7 +13,7 @@ from sdp_hook.models.popularity import by_popularity, essential_columns
 from sdp_hook.models.trees import tree_sum
 
 # In log-odds: the anchor's slope, then how large each kind of correction is expected to be.
-_ANCHOR, _LEVEL, _METRIC, _GROUP = 1.2, 3.0, 0.14, 0.5
+_ANCHOR, _LEVEL, _METRIC, _GROUP = 1.2, 3.0, 0.24, 0.5
 _GROUP_DISTANCE = 0.4
 _LABELS_A_ROUND, _MOST_ROUNDS = 8, 40
 
@@ -32,7 +32,7 @@ class Questions:
         logs = signed_log(X)
         order, count = by_popularity(min_max(logs[:, essential_columns(logs)]))
         self.popular: Indices = order[:count]
-        self._weight = suspicion[self.popular] ** 2
+        self._weight = suspicion[self.popular]
         parts = [sparse.csr_array(z_scores(logs) / X.shape[1] ** 0.5)]
         self._points = sparse.hstack(parts if groups is None else [*parts, _GROUP_DISTANCE * groups], "csr")
         self._offered = self._points[self.popular]
@@ -71,6 +71,12 @@ def anchor(spectral_scores: Floats, X: Floats) -> Floats:
     return start
 
 
+def _apart_from(start: Floats, columns: Floats) -> Floats:
+    """What each column says beyond `start`. Weights on these cannot undo it, however unlucky the labels."""
+    direction = z_scores(start[:, None])
+    return np.asarray(columns - direction @ (direction.T @ columns) / max(len(start) - 1, 1))
+
+
 class Corrected(NamedTuple):
     scores: Floats  # every row's log-odds
     shifts: Floats  # the part of them that comes from each group
@@ -85,7 +91,7 @@ def corrected(start: Floats, X: Floats | None, groups: Any, rows: list[int], def
     if not has_both_kinds(defective):
         return Corrected(start, np.zeros(groups.shape[1]))
     level = np.full((len(start), 1), _LEVEL)
-    dense = level if X is None else np.hstack([level, _METRIC * z_scores(signed_log(X))])
+    dense = level if X is None else np.hstack([level, _METRIC * _apart_from(start, z_scores(signed_log(X)))])
     columns = sparse.hstack([sparse.csr_array(dense), _GROUP * groups], "csr")
     known = columns[rows]
 

@@ -1,6 +1,7 @@
 """The text of `.sdp/labels.csv`. docs/labels.md describes it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import quote, unquote
@@ -8,6 +9,7 @@ from urllib.parse import quote, unquote
 from sdp_hook.errors import UsageError
 from sdp_hook.labels import sketch
 from sdp_hook.labels.store import FILE, Label
+from sdp_hook.metrics_extractors.text import decode
 from sdp_hook.tables.cells import yes_or_no
 from sdp_hook.tables.sheet import Sheet, decode_table, name_key, parse_sheet
 from sdp_hook.tables.writing import csv_text
@@ -85,7 +87,8 @@ def _label(cells: Mapping[str, str], line: int, place: str) -> tuple[str, Label]
 def parse(data: bytes, source: str = FILE) -> dict[str, Label]:
     if not data.strip():
         return {}
-    text = decode_table(data, source)
+    # What sdp itself wrote is never left to a guess.
+    text = decode(data) if data.startswith(BOM_UTF8) else decode_table(data, source)
     refuse_conflict_markers(text, source)
     sheet = parse_sheet(text, source, COLUMNS[:2])
     names = _column_names(sheet, source)

@@ -12,7 +12,7 @@ from sdp_hook.models.few_labels import Questions, corrected
 
 _FEWEST_OF_A_KIND = 5
 _LATEST = 5
-_STILL = 0.005  # half a percentile
+_STILL = 0.01  # one percentile
 
 
 class Picker:
