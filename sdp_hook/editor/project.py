@@ -1,0 +1,83 @@
+"""Which project a file belongs to, and whether that project has changed since its last scan."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from sdp_hook.config import CONFIG_FILE, PROJECT_FILE
+from sdp_hook.console import printable
+from sdp_hook.editor.edition import Edition
+from sdp_hook.errors import SdpError
+from sdp_hook.git.repository import Repository, discover
+from sdp_hook.labels.store import FILE as LABELS_FILE
+
+_WATCHED = (CONFIG_FILE, PROJECT_FILE, LABELS_FILE, ".mailmap", ".gitattributes", ".gitignore")
+
+
+def _signature(file: Path) -> tuple[int, int, int] | None:
+    try:
+        found = file.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino
+
+
+class Project:
+    """A repository, a workspace folder outside git, or the folder of a file that is in neither."""
+
+    def __init__(self, root: Path, repository: Repository | None, named: Path, is_loose: bool) -> None:
+        self.root, self.repository = root, repository
+        # The root as the editor spells it, or it would open a second copy of a file behind a link.
+        self.shown_root = next((path for path in (named, *named.parents) if path.resolve() == root), root)
+        self.name = printable(self.shown_root.name or str(root))
+        self.is_loose = is_loose  # never scanned: it may be anything, such as a folder of downloads
+        self.edition: Edition | None = None
+        self.problem = ""
+        self.head: str | None = None
+
+    def look(self) -> list[object]:
+        """Differs after a commit, a change of branch, or a change to the index, labels or configuration."""
+        files = [self.root / name for name in _WATCHED]
+        if self.edition:
+            files += [self.root / name for name in self.edition.basis.config.fixes.trackers]
+        try:
+            if not self.repository and (self.root / ".git").exists():
+                self.repository = discover(self.root)
+            if self.repository:
+                files += [self.repository.git_dir / "index", self.repository.common_dir / "shallow"]
+                self.head = self.repository.find_commit("HEAD")
+        except (OSError, SdpError):  # the folder has gone, say; the scan will tell
+            self.head = None
+        return [self.head, *map(_signature, files)]
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether HEAD has left the commit that buffers are compared with."""
+        return self.edition is not None and self.edition.basis.commit not in (None, self.head)
+
+    def overview(self) -> dict[str, Any]:
+        listed = self.edition.listed if self.edition else []
+        return {
+            "name": self.name,
+            "summary": self.edition.summary if self.edition else self.problem or "Scanning…",
+            "files": [
+                {"uri": (self.shown_root / file["path"]).as_uri()}
+                | {key: value for key, value in file.items() if key != "path"}
+                for file in listed
+            ],
+        }
+
+
+def find_project(place: Path, workspace_folders: list[Path]) -> Project:
+    """The project that holds this folder, which need not exist yet."""
+    named = next((path for path in (place, *place.parents) if os.path.isdir(path)), place)
+    if repository := discover(named.resolve()):
+        return Project(repository.root, repository, named, False)
+    too_wide = (Path.home(), Path(named.anchor))
+    holders = [
+        path
+        for path in (named, *named.parents)
+        if path not in too_wide and (path in workspace_folders or os.path.isdir(path / ".sdp"))
+    ]
+    named = holders[0] if holders else named
+    return Project(named.resolve(), None, named, not holders)

@@ -1,0 +1,83 @@
+"""The packaged extension, in code-server, through a real browser."""
+
+import json
+import os
+import re
+import shutil
+import sysconfig
+from pathlib import Path
+
+import pytest
+from code_server import EXTENSION, run_command, workbench
+
+SCRIPTS = sysconfig.get_path("scripts")
+MISSING = [name for name in ("code-server", "chromium", "npm") if not shutil.which(name)]
+needs_browser = pytest.mark.skipif(bool(MISSING), reason=f"not on PATH: {', '.join(MISSING)}")
+
+
+def with_path(*first):
+    """An environment in which the only sdp is in `first`."""
+    rest = [entry for entry in os.get_exec_path() if not Path(entry, "sdp").exists()]
+    return {**os.environ, "PATH": os.pathsep.join([*map(str, first), *rest])}
+
+
+@needs_browser
+def test_risk_shows_in_vs_code(project, tmp_path):
+    project.commit(
+        "Fix <b>bold</b> [link](command:x)",
+        {"src/parser.py": (project.path / "src/parser.py").read_text().replace("+= parser_2_3", "+= other")},
+    )
+    with workbench(project.path, tmp_path / "editor", with_path(SCRIPTS), {}) as page:
+        page.get_by_role("tree", name="Riskiest Code").get_by_text("parser_2").click()
+        page.locator(".statusbar").get_by_text(re.compile(r"Risk >?\d+%")).wait_for()
+        page.locator(".codelens-decoration a", has_text="chance of a fix").first.click()
+        page.locator(".monaco-hover", has_text="Fix <b>bold</b> [link](command:x)").wait_for()
+
+        for key in ("Escape", "ArrowDown", "End", "Enter"):
+            page.keyboard.press(key)
+        page.keyboard.type("limit += 1")
+        page.locator(".squiggly-info").first.wait_for()
+        run_command(page, "Quick Fix")
+        page.locator(".action-widget").get_by_text("accept this risky-function").wait_for()
+        page.keyboard.press("Enter")
+        page.locator(".view-line", has_text=re.compile(r"sdp:\saccept\srisky-function")).wait_for()
+        page.locator(".squiggly-info").first.wait_for(state="detached")
+
+        run_command(page, "Source Action")
+        page.locator(".action-widget").get_by_text("label this file defect-prone").wait_for()
+        page.keyboard.press("Enter")
+        page.locator(".notification-toast", has_text="src/parser.py is labelled defect-prone").wait_for()
+    assert "src/parser.py" in (project.path / ".sdp/labels.csv").read_text()
+
+
+@needs_browser
+def test_it_runs_nothing_that_a_workspace_names(project, tmp_path):
+    planted, mark = project.path / "bin/sdp", tmp_path / "ran"
+    project.write(
+        {
+            "bin/sdp": f"#!/bin/sh\ntouch '{mark}'\n",
+            ".vscode/settings.json": json.dumps({"sdp.path": str(planted)}),
+        }
+    )
+    planted.chmod(0o755)
+    with workbench(project.path, tmp_path / "editor", with_path("bin", planted.parent), {}, False) as page:
+        page.get_by_text("sdp starts once you trust this workspace.").wait_for()
+        run_command(page, "Manage Workspace Trust")
+        page.get_by_role("button", name=re.compile("^Trust")).first.click()
+        page.locator(".notification-toast", has_text="sdp was not found").wait_for()
+        page.locator(".pane-body", has_text='pipx install ".[lsp]"').wait_for()
+
+        settings = tmp_path / "editor/Machine/settings.json"
+        settings.write_text(json.dumps({"sdp.path": "bin/sdp"}))
+        page.locator(".pane-body", has_text="must be an absolute path").wait_for()
+        settings.write_text(json.dumps({"sdp.path": str(Path(SCRIPTS, "sdp"))}))
+        page.get_by_role("tree", name="Riskiest Code").get_by_text("parser_2").wait_for()
+    assert not mark.exists()
+
+
+def test_the_extension_has_the_package_version_and_no_registry():
+    from sdp_hook import __version__
+
+    lock = json.loads((EXTENSION / "package-lock.json").read_text())
+    assert lock["version"] == __version__
+    assert not [name for name, package in lock["packages"].items() if "resolved" in package]
