@@ -41,10 +41,7 @@ def markdown(result: CheckResult) -> str:
         blocks.append(f"**Failed.** {markdown_text(result.failure)}")
     if result.findings:
         blocks += _findings(result.findings)
-    notes = [
-        markdown_text(clipped(note, _LONGEST_TEXT)) for note in (result.model, *footnotes(result)) if note
-    ]
-    if notes:
+    if notes := [markdown_text(clipped(note, _LONGEST_TEXT)) for note in footnotes(result)]:
         blocks.append(f"<sub>{'<br>'.join(_fitting(notes, _NOTE_CHARACTERS))}</sub>")
     return "\n\n".join(blocks) + "\n"
 

@@ -5,6 +5,7 @@ import sys
 
 from sdp_hook.check.result import CheckResult
 from sdp_hook.console import printable
+from sdp_hook.reports.check_summary import risk_sentence
 from sdp_hook.reports.phrases import count, percent, unread
 from sdp_hook.reports.skipped import skipped_lines
 
@@ -32,12 +33,6 @@ def _entry(place: str, label: str, style: str, text: str) -> None:
     _say(text, indent="  ")
 
 
-def _risk(result: CheckResult) -> str:
-    rank = result.percentile
-    among = "" if rank is None else f", higher than {min(int(rank), 99)}% of recent changes here"
-    return f"Risk of this change: {percent(result.risk)}{among}."
-
-
 def _entries(result: CheckResult) -> None:
     for finding in result.findings:
         label, style = (f"{finding.rule} (fails)", _RED) if finding.blocks else (finding.rule, _YELLOW)
@@ -59,7 +54,7 @@ def show_in_hook(result: CheckResult) -> None:
     """Nothing at all, unless there is something to act on or the answer is incomplete."""
     _entries(result)
     if result.findings or result.failure:
-        _say(_risk(result), _DIM)
+        _say(risk_sentence(result), _DIM)
     # What a repository always lacks, such as history, would otherwise be said on every commit.
     has_news = result.is_cut_short or result.findings or result.failure
     for line in [*(result.notes if has_news else []), *skipped_lines(unread(result.skipped))]:
@@ -71,7 +66,7 @@ def show(result: CheckResult) -> None:
     _entries(result)
     if result.files:
         found = "" if result.findings else f"No {'new ' * bool(result.repeats)}findings in "
-        _say(f"{found or 'Checked '}{count(result.files, 'file')}. {_risk(result)}")
+        _say(f"{found or 'Checked '}{count(result.files, 'file')}. {risk_sentence(result)}")
         _say(f"Model: {result.model}.", _DIM)
     else:
         _say("No change to product source, so nothing to check.")
