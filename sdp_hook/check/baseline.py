@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from sdp_hook.cache import code_version, fingerprint
-from sdp_hook.check.change_risk import recent_risks
 from sdp_hook.check.function_risk import function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import forecast
@@ -65,6 +64,8 @@ def older_baseline(forecaster: Forecaster) -> Baseline | None:
 def baseline_of(forecaster: Forecaster, history: History) -> Baseline:
     """Fits the model too, if that is due."""
     if not (baseline := stored_baseline(forecaster)):
+        from sdp_hook.check.past_risks import recent_risks
+
         baseline = Baseline(_risky_from(forecaster, history), recent_risks(history))
         forecaster.workspace.cache.put_many({_key(forecaster): baseline, _latest_key(forecaster): baseline})
     return baseline

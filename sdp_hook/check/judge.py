@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
-from sdp_hook.check.change_risk import change_risk, percentile_among
+from sdp_hook.check.change_risk import change_features, change_risk, percentile_among
 from sdp_hook.check.changes import Proposal
 from sdp_hook.check.comments import accepted_rules
 from sdp_hook.check.companions import find_missing_companions
@@ -95,7 +95,10 @@ def judge(
     files, unread = changed_files(judged + deleted[:most_files] if judged else [], after, knowledge.history)
 
     skipped = dict(sorted((after.skipped | unread).items()))
-    risk = change_risk(sum(len(file.written) for file in files))
+    history, selection = knowledge.history, after.workspace.selection
+    # Only its content or an attribute shows some product source to be generated.
+    counted = [item for item in diffs if not (item.path in skipped and selection.is_product(item.path))]
+    risk = change_risk(change_features(counted, selection, history, history.timeline.tip if history else 0))
     percentile = percentile_among(risk, knowledge.baseline.risks if knowledge.baseline else [])
     candidates = [
         candidate

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from sdp_hook.check.citing import SHORT_HASH, cite
@@ -20,10 +20,10 @@ _MOST_FIXES_READ = 20
 _WORD = re.compile(rb"\w+")
 
 
-def _authors(file: ChangedFile) -> Iterator[tuple[Event, list[int]]]:
-    """The commits that last wrote the dropped lines, each with the lines that it wrote."""
-    places = [(line, line) for line in file.dropped]  # where it was at the time, and where it is
-    for event in file.past:
+def last_authors(past: Sequence[Event], lines: Iterable[int]) -> Iterator[tuple[Event, list[int]]]:
+    """The commits that last wrote these lines of a file, each with the lines that it wrote."""
+    places = [(line, line) for line in lines]  # where it was at the time, and where it is
+    for event in past:
         if not places:
             return
         hunks = list(unpack_hunks(event.change.hunks))
@@ -85,8 +85,8 @@ def find_undone_fixes(files: Sequence[ChangedFile], history: History) -> Iterato
     suspects = [
         (file, event, lines)
         for file in files
-        if file.after
-        for event, lines in _authors(file)
+        if file.after and file.dropped
+        for event, lines in last_authors(file.past, file.dropped)
         if history.is_repair(event) and event.change.added <= _LARGEST_FIX
     ]
     suspects.sort(key=lambda suspect: -len(suspect[2]) / max(suspect[1].change.added, 1))

@@ -30,6 +30,8 @@ class AuditedCommit(NamedTuple):
     verdict: Verdict
     product_files: list[str]
     cause: Cause | None = None
+    risk: float | None = None
+    percentile: float | None = None
 
     @property
     def kind(self) -> str:
@@ -45,6 +47,7 @@ class Audit(NamedTuple):
     since: int | None
     traced: bool
     commits: list[AuditedCommit]  # newest first
+    scored: bool = False
 
 
 def audit(workspace: Workspace, revision: str, since: str, causes: bool) -> Audit:

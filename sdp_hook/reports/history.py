@@ -8,6 +8,7 @@ from sdp_hook.history.audit import FIX, OTHER, UNCLEAR, Audit, AuditedCommit
 from sdp_hook.history.causes import MESSAGE
 from sdp_hook.history.messages import NO_SIGN
 from sdp_hook.reports.output import terminal, write, write_json
+from sdp_hook.reports.phrases import percent
 from sdp_hook.tables.writing import csv_text, markdown_table
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ _MARKS = {FIX: ("fix", "bold red"), UNCLEAR: ("?", "yellow"), OTHER: ("", "")}
 _INDENT = " " * len(f"2024-01-31 {'0' * _SHORT} fix ")
 _CSV_COLUMNS = ("sha", "date", "is_fix", "kind", "chance", "why", "is_product_defect", "product_files")
 _CAUSE_COLUMNS = ("caused_by", "cause_basis")
+_RISK_COLUMNS = ("risk", "percentile")
 
 
 def show(audit: Audit, output_format: str) -> None:
@@ -25,7 +27,8 @@ def show(audit: Audit, output_format: str) -> None:
         since = None if audit.since is None else _moment(audit.since)
         write_json({"revision": audit.revision, "since": since, "commits": list(map(_record, audit.commits))})
     elif output_format == "csv":
-        columns = (*_CSV_COLUMNS, *(_CAUSE_COLUMNS if audit.traced else ()), "subject")
+        asked_for = _CAUSE_COLUMNS * audit.traced + _RISK_COLUMNS * audit.scored
+        columns = (*_CSV_COLUMNS, *asked_for, "subject")
         records = map(_record, audit.commits)
         write(csv_text(columns, ([_cell(record[name]) for name in columns] for record in records)))
     elif output_format == "markdown":
@@ -58,6 +61,8 @@ def _record(commit: AuditedCommit) -> dict[str, object]:
         "product_files": commit.product_files,
         "caused_by": commit.cause.commits if commit.cause else [],
         "cause_basis": commit.cause.basis if commit.cause else None,
+        "risk": commit.risk,
+        "percentile": commit.percentile,
     }
 
 
@@ -74,6 +79,9 @@ def _notes(commit: AuditedCommit) -> list[str]:
     if cause := commit.cause:
         verb = "names" if cause.basis == MESSAGE else "likely cause" if commit.kind == FIX else "if so, cause"
         notes.append(f"{verb} {' '.join(sha[:_SHORT] for sha in cause.commits)}")
+    if commit.risk:
+        rank = "" if commit.percentile is None else f" (p{min(int(commit.percentile), 99)})"
+        notes.append(f"risk {percent(commit.risk)}{rank}")
     return notes
 
 
@@ -117,7 +125,6 @@ def _lines(commit: AuditedCommit, width: int) -> list["Text"]:
         printable(commit.title),
     )
     head.truncate(width, overflow="ellipsis")
-    if commit.verdict.why == NO_SIGN:
-        return [head]
-    notes = wrap(printable("; ".join(_notes(commit))), max(width - len(_INDENT), 20))
+    said = [note for note in _notes(commit) if note != NO_SIGN]
+    notes = wrap(printable("; ".join(said)), max(width - len(_INDENT), 20))
     return [head, *(Text(_INDENT + note, "dim") for note in notes)]

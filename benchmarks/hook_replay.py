@@ -1,0 +1,104 @@
+"""How often the hook speaks, and whether it speaks about the right commits.
+
+    python benchmarks/hook_replay.py REPOSITORY... [--most 400]
+
+Judges each first-parent commit of the year that ended a year before the newest, knowing only what came
+before it. A commit needed a fix if a later fix changed a line of product source that it wrote.
+"Largest" is as many commits as had findings, taken by lines added and removed.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sdp_hook.check import changes
+from sdp_hook.check.judge import judge, shortened
+from sdp_hook.check.knowledge import full_knowledge
+from sdp_hook.check.policy import Policy
+from sdp_hook.check.result import CheckResult
+from sdp_hook.check.rules import RULES
+from sdp_hook.check.undone_fixes import last_authors
+from sdp_hook.forecast.forecaster import Forecaster
+from sdp_hook.history.lines import unpack_hunks
+from sdp_hook.history.store import Event, History
+from sdp_hook.history.timeline import YEAR
+from sdp_hook.parallel import stop_workers
+from sdp_hook.workspace import open_workspace
+
+
+class Replayed(NamedTuple):
+    result: CheckResult
+    lines: int
+    needed_fix: bool
+
+
+def later_fixed(history: History, after: int) -> set[int]:
+    """The positions of the commits whose lines a fix went on to change."""
+    blamed = set()
+    positions = range(after, history.timeline.tip + 1)
+    for position, commit in zip(positions, history.commits(positions), strict=True):
+        for change in map(commit.change, commit.changes):
+            if history.is_repair(Event(position, commit, change)):
+                hunks = [hunk for hunk in unpack_hunks(change.hunks) if not hunk[-1]]
+                lines = [line for start, count, *_ in hunks for line in range(start, start + count)]
+                past = history.past(change.old_path, position - 1)
+                blamed.update(event.position for event, _ in last_authors(past, lines))
+    return blamed
+
+
+def replay(path: Path, most: int) -> Iterator[Replayed]:
+    workspace = open_workspace(path)
+    history = History(workspace, workspace.require_repository().resolve("HEAD"))
+    history.load_all()
+    timeline, policy = history.timeline, Policy(workspace.config.check)
+    first, last = (timeline.last_before(timeline.now - years * YEAR) + 1 for years in (2, 1))
+    year, fixed = range(max(first, 1), last), later_fixed(history, first)
+    for position in year[:: max(-(-len(year) // most), 1)]:
+        proposal = changes.between(workspace, timeline.shas[position - 1], timeline.shas[position])
+        result = shortened(judge(proposal, full_knowledge(Forecaster(workspace, proposal.base)), policy))
+        lines = sum(hunk.old_count + hunk.new_count for diff in proposal.diffs for hunk in diff.hunks)
+        yield Replayed(result, lines, position in fixed)
+
+
+def summary(name: str, commits: list[Replayed]) -> str:
+    spoken = [commit for commit in commits if commit.result.findings]
+    largest = sorted(commits, key=lambda commit: -commit.lines)[: len(spoken)]
+    by_rule = Counter(
+        rule for commit in spoken for rule in {finding.rule for finding in commit.result.findings}
+    )
+    cells = (
+        name,
+        len(commits),
+        f"{len(spoken)} ({len(spoken) / max(len(commits), 1):.0%})",
+        *(sum(commit.needed_fix for commit in some) for some in (commits, spoken, largest)),
+        *(by_rule[rule] for rule in RULES),
+    )
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("repositories", nargs="+", type=Path, metavar="REPOSITORY")
+    parser.add_argument("--most", type=int, default=400, help="commits a repository, evenly spaced")
+    options = parser.parse_args()
+    columns = (
+        "Repository",
+        "Commits",
+        "With findings",
+        "Needed a fix",
+        "Among those",
+        "Among largest",
+        *RULES,
+    )
+    print(f"| {' | '.join(columns)} |\n|{' --- |' * len(columns)}")
+    for path in options.repositories:
+        print(summary(path.resolve().name, list(replay(path, options.most))), flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    finally:
+        stop_workers()
