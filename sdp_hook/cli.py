@@ -27,6 +27,7 @@ def _run(arguments: list[str]) -> None:
 def main() -> None:
     gc.set_threshold(200_000)  # sdp makes many small objects and few cycles
     os.environ["PYTHONSAFEPATH"] = "1"  # or workers would import the repository's `random.py` as they start
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112  # or Windows would run its git.exe
     # A console that lacks a character shows an escape in its place.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -45,6 +46,21 @@ def start_worker() -> None:
     gc.set_threshold(100_000)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, and so prints no traceback for a Ctrl-C that comes while it is starting."""
+    import signal
+
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _submit(work: Callable[[Job], Result], job: Job) -> "Future[Result]":
     global _pool
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -52,7 +68,8 @@ def _submit(work: Callable[[Job], Result], job: Job) -> "Future[Result]":
     if _pool is None:
         _pool = ProcessPoolExecutor(cores(), spawning(), start_worker)
     try:
-        return _pool.submit(work, job)
+        with _interrupts_held():
+            return _pool.submit(work, job)
     except BrokenExecutor:
         stop_workers()
         return _submit(work, job)
