@@ -1,4 +1,4 @@
-"""As much of GitHub's REST API as one comment needs. The token goes to the API's own host and nowhere else."""
+"""As much of the GitHub REST API as one comment needs. The token goes to its host and nowhere else."""
 
 import json
 import re

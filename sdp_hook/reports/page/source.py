@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from pygments.lexers import TextLexer, get_lexer_for_filename
-from pygments.token import Token, _TokenType
+from pygments.token import Token, _TokenType, is_token_subtype
 from pygments.util import ClassNotFound
 
 from sdp_hook.console import printable
@@ -27,7 +27,7 @@ _BETWEEN_TABS = re.compile(r"[^\t]+")
 
 
 def _style(token: tuple[_TokenType, str]) -> str:
-    return next((style for kind, style in _STYLES.items() if token[0] in kind), "")
+    return next((style for kind, style in _STYLES.items() if is_token_subtype(token[0], kind)), "")
 
 
 def highlighted(path: str, text: str) -> list[list[str]]:

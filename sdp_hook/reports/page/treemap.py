@@ -46,7 +46,7 @@ def build_tree(files: Sequence[FileForecast], listed: int) -> Node:
     folders = {"": root}
     rests: dict[str, list[Node]] = {}
     for row, file in enumerate(files):
-        leaf, chain, path = Node(file.path, file.risk, max(file.metrics.loc, 1), 1, row), [root], ""
+        leaf, chain, path = Node(file.path, file.risk, file.metrics.loc, 1, row), [root], ""
         for name in file.path.split("/")[:-1]:
             path += name + "/"
             if path not in folders:
@@ -77,7 +77,7 @@ def _past_corridors(node: Node) -> Node:
 
 
 def _tiles(folder: Node, x: float, y: float, width: float, height: float) -> Iterator[Tile]:
-    areas = normalize_sizes([child.lines for child in folder.children], width, height)
+    areas = normalize_sizes([child.lines or 1 for child in folder.children], width, height)
     for child, box in zip(folder.children, squarify(areas, x, y, width, height), strict=True):
         left, top = round(box["x"]), round(box["y"])
         wide, high = round(box["x"] + box["dx"]) - left, round(box["y"] + box["dy"]) - top
