@@ -1,3 +1,4 @@
+import os
 import re
 from itertools import pairwise
 
@@ -103,6 +104,7 @@ def test_the_scale_reads_without_hue_and_its_text_has_contrast(visit, report, sc
     assert (luminance(page.eval_on_selector_all("body", read)[0][0]) < 0.5) == (scheme == "light")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file name")
 def test_paths_source_and_subjects_stay_text(visit, repo):
     path, code = f"{MARKUP}/$script &amp; #é.py", f"x = '</script><!-- {MARKUP}'  # \u202e\n\f\ny = 1\n"
     repo.commit("Start", {path: "y = 0\n"})
