@@ -13,7 +13,8 @@ SHARED = PROJECT.parent / "shared"
 DAY = 86400
 START = 1_577_880_000  # 2020-01-01, noon UTC
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data folder is absent")
+NO_SHARED_DATA = "the shared data folder is absent"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=NO_SHARED_DATA)
 
 
 def sdp(*arguments, cwd=None, env=None, input=None, wrapper=()):
