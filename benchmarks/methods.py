@@ -253,7 +253,7 @@ def speed(data):
 def write(name, table):
     for page in DOCS.glob("*.md"):
         slot = re.compile(rf"(?<=<!-- table: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(slot.sub(lambda _: table, page.read_text("utf-8")), "utf-8")
+        page.write_text(slot.sub(lambda _: table, page.read_text("utf-8"), count=1), "utf-8")
 
 
 def main():
