@@ -13,7 +13,7 @@ from sdp_hook.models.popularity import by_popularity, essential_columns
 from sdp_hook.models.trees import tree_sum
 
 # In log-odds: the anchor's slope, then how large each kind of correction is expected to be.
-_ANCHOR, _LEVEL, _METRIC, _GROUP = 1.2, 3.0, 0.24, 0.5
+_ANCHOR, _LEVEL, _METRIC, _GROUP = 1.2, 3.0, 0.2, 0.5
 _GROUP_DISTANCE = 0.4
 _LABELS_A_ROUND, _MOST_ROUNDS = 8, 40
 
@@ -32,7 +32,7 @@ class Questions:
         logs = signed_log(X)
         order, count = by_popularity(min_max(logs[:, essential_columns(logs)]))
         self.popular: Indices = order[:count]
-        self._weight = suspicion[self.popular]
+        self._weight = suspicion[self.popular] ** 2
         parts = [sparse.csr_array(z_scores(logs) / X.shape[1] ** 0.5)]
         self._points = sparse.hstack(parts if groups is None else [*parts, _GROUP_DISTANCE * groups], "csr")
         self._offered = self._points[self.popular]

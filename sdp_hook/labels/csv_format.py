@@ -10,7 +10,7 @@ from sdp_hook.errors import UsageError
 from sdp_hook.labels import sketch
 from sdp_hook.labels.store import FILE, Label
 from sdp_hook.metrics_extractors.text import decode
-from sdp_hook.tables.cells import yes_or_no
+from sdp_hook.tables.cells import number, yes_or_no
 from sdp_hook.tables.sheet import Sheet, decode_table, name_key, parse_sheet
 from sdp_hook.tables.writing import csv_text
 
@@ -19,7 +19,6 @@ COLUMNS = ("path", "defective", "revision", "format", "sketch")
 _CONFLICT = re.compile(r'[\s"]*(<{7}|={7}|>{7}|\|{7})')
 # What a cell cannot hold, or would lose when trimmed, is written as in a URL.
 _AWKWARD = re.compile(r"%(?=[0-9a-fA-F]{2})|[\\\x00-\x1f\x7f-\x9f\udc80-\udcff]|^[\s\ufeff]|\s\Z")
-_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0*)?")
 _OWN_WORDS = {"defectprone": True, "fine": False}
 
 
@@ -39,10 +38,10 @@ def verdict(cell: str, place: str) -> bool:
 
 
 def refuse_conflict_markers(text: str, source: str) -> None:
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for at, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if _CONFLICT.match(line):
             raise UsageError(
-                f"{source}, line {number}: a merge left conflict markers; delete them and keep the rows."
+                f"{source}, line {at}: a merge left conflict markers; delete them and keep the rows."
             )
 
 
@@ -54,19 +53,20 @@ def _column_names(sheet: Sheet, source: str) -> list[str]:
     """The format's own names in lower case, and a distinct name for each column that the user added."""
     width = max(map(len, [sheet.header, *(row.cells for row in sheet.rows)]))
     names: list[str] = []
-    for number, name in enumerate(sheet.header + [""] * (width - len(sheet.header)), 1):
+    for at, name in enumerate(sheet.header + [""] * (width - len(sheet.header)), 1):
         name = name_key(name) if name_key(name) in COLUMNS else name
         if name in names and name in COLUMNS:
             raise UsageError(f"{source} has two columns named {name}; keep one.")
-        names.append(name if name and name not in names else f"column {number}")
+        names.append(name if name and name not in names else f"column {at}")
     if not {"path", "defective"} <= set(names):
         raise UsageError(f"{source} needs a header with the columns path and defective.")
     return names
 
 
 def _whole_number(cells: Mapping[str, str], column: str, place: str) -> int:
-    if found := _WHOLE_NUMBER.fullmatch(cells.get(column) or "0"):
-        return int(found[1])
+    value = number((cells.get(column) or "0").replace(",", "."), ".")
+    if value is not None and value >= 0 and value.is_integer():
+        return int(value)
     raise UsageError(f"{place}: the {column} '{cells[column]}' is not a whole number.")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sdp_hook.errors import UsageError
 from sdp_hook.forecast.forecaster import Forecaster
-from sdp_hook.labels.standing import CURRENT, Standing, sketches, standings
+from sdp_hook.labels.standing import CURRENT, Standing, file_name, sketches, standings
 from sdp_hook.labels.store import Label, editing, read_labels, relabelled
 from sdp_hook.survey import open_tree
 from sdp_hook.workspace import Workspace
@@ -33,8 +33,8 @@ class Desk:
             return ""
         if path in self.tree.others:
             return f"{path} is not in a language that sdp reads"
-        name, known = path.rpartition("/")[2].casefold(), list(self.tree.blobs)
-        namesakes = [other for other in known if other.rpartition("/")[2].casefold() == name]
+        known = list(self.tree.blobs)
+        namesakes = [other for other in known if file_name(other) == file_name(path)]
         close = get_close_matches(path, namesakes or known[:_MOST_TO_COMPARE], 1, 0 if namesakes else 0.8)
         return f"{path} is not a source file here" + "".join(f" (is {other} meant?)" for other in close)
 

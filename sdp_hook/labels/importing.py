@@ -3,11 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
 
 from sdp_hook.errors import UsageError
 from sdp_hook.labels.csv_format import cell_path, contradiction, refuse_conflict_markers, verdict
 from sdp_hook.labels.desk import Desk
+from sdp_hook.labels.standing import loosely
 from sdp_hook.tables.cells import MISSING
 from sdp_hook.tables.sheet import Row, name_key, parse_sheet, read_text
 
@@ -51,22 +51,18 @@ def is_answered(row: Row) -> bool:
     return row.cells[1].casefold() not in _NO_ANSWER
 
 
-def _loosely(path: str) -> str:
-    return normalize("NFC", path).casefold()
-
-
 def read_answers(desk: Desk, file: Path) -> Answers:
     """A path is from the root, or else from the current folder; its letter case need not match."""
     known = desk.tree.blobs.keys() | desk.tree.skipped
     alike: dict[str, list[str]] = {}
     for path in known:
-        alike.setdefault(_loosely(path), []).append(path)
+        alike.setdefault(loosely(path), []).append(path)
 
     def find(cell: str, place: str) -> str:
         for path in (cell_path(cell), cell):
             if path in known:
                 return path
-            if len(found := alike.get(_loosely(path), [])) == 1:
+            if len(found := alike.get(loosely(path), [])) == 1:
                 return found[0]
         with suppress(UsageError, OSError, ValueError):
             if (path := desk.workspace.relative(Path(cell))) in known:

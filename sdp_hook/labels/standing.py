@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 from sdp_hook.cache import code_version, fingerprint
 from sdp_hook.labels.sketch import likeness, samples, sketch
@@ -35,14 +36,19 @@ def sketches(tree: Sources, paths: Iterable[str]) -> dict[str, str]:
     return {path: known.get(key) or made.get(key, "") for path, key in keys.items()}
 
 
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+def loosely(path: str) -> str:
+    """Without what file systems and spreadsheets change: letter case, and how accents are encoded."""
+    return normalize("NFC", path).casefold()
+
+
+def file_name(path: str) -> str:
+    return loosely(path.rpartition("/")[2])
 
 
 def _heir(old: str, wanted: set[str], likenesses: Mapping[str, float]) -> str | None:
     """The one file that clearly continues `old`. Among look-alikes it needs its name or its content."""
     alike = {path: share for path, share in likenesses.items() if share >= _RENAMED - _CLEAR_LEAD}
-    namesakes = {path: share for path, share in alike.items() if _name(path) == _name(old)}
+    namesakes = {path: share for path, share in alike.items() if file_name(path) == file_name(old)}
     for rivals in (namesakes, alike if len(wanted) >= _FEWEST_SAMPLES else {}):
         best, second, *_ = [*sorted(rivals.values(), reverse=True), 0.0, 0.0]
         if best >= _RENAMED and (best - second >= _CLEAR_LEAD or second < best == 1):

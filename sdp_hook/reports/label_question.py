@@ -46,7 +46,7 @@ def _metrics(file: FileForecast, everything: list[FileForecast]) -> Table:
 def _code(console: Console, file: FileForecast, content: bytes) -> None:
     lines = decode(content).split("\n")
     name, start, end, complexity = most_complex(file) or ("", 1, len(lines), 0)
-    title = f"Most complex: {name}, lines {start}-{end}, complexity {complexity}" if name else "No functions"
+    title = f"Most complex ({complexity}, in {end - start + 1} lines): {name}" if name else "No functions"
     room = max(_FEWEST_LINES, min(console.height - _LINES_AROUND_CODE, _MOST_LINES))
     shown = [printable(line[:_LONGEST_LINE].expandtabs(4)) for line in lines[start - 1 : end][:room]]
     code = "\n".join(shown)

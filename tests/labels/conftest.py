@@ -2,6 +2,14 @@ import pytest
 from label_support import FILES
 from support import Repo
 
+from sdp_hook.parallel import stop_workers
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_workers_left():
+    yield
+    stop_workers()
+
 
 @pytest.fixture
 def imported(tmp_path):
