@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from sdp_hook.cache import code_version, fingerprint
-from sdp_hook.check.function_risk import function_risks
+from sdp_hook.check.function_risk import LOWEST_RISKY, function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import forecast
 from sdp_hook.history.store import History
 from sdp_hook.history.timeline import YEAR
 
-_LOWEST_RISKY = 0.1
-_TALK = 0.1  # the share of last year's commits that may have touched a function now called risky
+_EBB = 0.7
+_TALK = 0.08  # the share of last year's commits that may have touched a function now called risky
 
 
 class Baseline(NamedTuple):
@@ -27,16 +27,19 @@ def _risky_from(forecaster: Forecaster, history: History) -> float:
     functions = [
         function
         for evidence in snapshot.evidence(stops=True)
-        for function in function_risks(forecast(model, evidence), _LOWEST_RISKY)
+        for function in function_risks(forecast(model, evidence), LOWEST_RISKY)
         if function.is_risky
     ]
     first = timeline.last_before(timeline.anchor_time - YEAR)
     touching: set[int] = set()
-    for function in sorted(functions, key=lambda function: -function.risk):
+    functions.sort(key=lambda function: -function.risk)
+    for function in functions:
         touching.update(position for position in function.changes if position > first)
         if len(touching) > _TALK * (timeline.anchor - first):
-            return function.risk
-    return _LOWEST_RISKY
+            # The worst few stay risky however often they are touched, and as their risk ebbs between fits.
+            fourth = functions[3].risk if functions[3:] else 0.0
+            return min(function.risk, max(_EBB * functions[0].risk, fourth, LOWEST_RISKY))
+    return LOWEST_RISKY
 
 
 def _key(forecaster: Forecaster) -> str:

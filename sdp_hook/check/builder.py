@@ -98,6 +98,8 @@ def _build(forecaster: Forecaster, with_scan: bool, status: Path) -> None:
             history.commits(unread[done : done + _COMMITS_A_STEP])
         _ = history.index
     status.write_text("measuring the code and learning from its past fixes")
+    if history:
+        _ = forecaster.model
     full_knowledge(forecaster)
     if with_scan:
         from sdp_hook.check.flagged import flagged_among

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sdp_hook import sources
 from sdp_hook.errors import SdpError, UsageError
 from sdp_hook.git.patches import FileDiff, Hunk, diff
-from sdp_hook.git.repository import Repository
+from sdp_hook.git.repository import GitError, Repository
 from sdp_hook.git.trees import index_entries, linguist_marks, revision_entries, untracked_paths
 from sdp_hook.selection import NOT_SOURCE, is_under
 from sdp_hook.sources import Sources
@@ -102,7 +102,13 @@ def between(workspace: Workspace, base: str, head: str) -> Proposal:
             f"{ends} have no merge base; name a base that the branch grew from, "
             f"such as one that `git log --oneline {head[:9]}` lists."
         )
-    diffs = diff(repository, fork, head)
+    try:
+        diffs = diff(repository, fork, head)
+    except GitError:
+        if not repository.is_partial():
+            raise
+        cure = f"git diff --stat {fork[:9]} {head[:9]}"
+        raise SdpError(f"This partial clone lacks the files of the range; `{cure}` downloads them.") from None
     return Proposal(fork, diffs, _new_side(workspace, diffs, base))
 
 

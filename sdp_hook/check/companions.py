@@ -38,7 +38,9 @@ def find_missing_companions(
             if other not in best or weight > best[other].weight:
                 line = file.written[0] if file.written else file.anchor(next(iter(file.dropped.values())))
                 habit = f"{other} changed in {times} of this file's last {len(events)} changes"
-                finding = Finding(file.path, line + 1, MISSING_COMPANION, f"{habit}, but not now.", other)
+                finding = Finding(
+                    file.path, line + 1, MISSING_COMPANION, f"{habit}, but not in this one.", other
+                )
                 best[other] = Candidate(finding, weight, (1, len(file.after.line_kinds)))
     if best:
         existing = revision_entries(history.repository, history.timeline.shas[-1], list(best))

@@ -22,7 +22,6 @@ class Candidate(NamedTuple):
     finding: Finding
     weight: float  # orders the findings of one rule
     span: tuple[int, int]  # the lines, from 1, where a comment may accept it
-    is_plain: bool = True  # worth saying of any change, and not only of a risky one
 
 
 class ChangedFile:

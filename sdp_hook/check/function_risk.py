@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sdp_hook.forecast.model import FileForecast, StopForecast
 
+LOWEST_RISKY = 0.1
 FEWEST_FIXES = 2
 _RISKY_IN_A_LABELLED_FILE = 3
 

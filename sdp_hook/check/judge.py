@@ -24,13 +24,16 @@ _LINES_ABOVE = 3  # a comment that accepts a finding may stand above decorators
 
 
 def find_candidates(
-    files: Sequence[ChangedFile], knowledge: Knowledge, changed: Collection[str] | None
+    files: Sequence[ChangedFile],
+    knowledge: Knowledge,
+    changed: Collection[str] | None,
+    percentile: float | None = None,
 ) -> list[Candidate]:
     """Each rule's best first, so that one rule cannot crowd out the rest.
 
     Companions are looked for only if `changed` gives all of the change's paths.
     """
-    by_rule = [find_complexity(files), find_risky_functions(files, knowledge)]
+    by_rule = [find_complexity(files), find_risky_functions(files, knowledge, percentile)]
     if history := knowledge.history:
         by_rule.append(find_undone_fixes(files, history))
         if changed is not None:
@@ -49,7 +52,7 @@ def apply_policy(
     """The findings that stand, and how many were accepted."""
     lines_of = cache(lambda path: decode(text_of(path)).split("\n"))
     findings, accepted = [], 0
-    for finding, _, (first, last), _ in candidates:
+    for finding, _, (first, last) in candidates:
         if (level := policy.level(finding.rule, finding.path)) == OFF:
             continue
         nearby = "\n".join(lines_of(finding.path)[max(first - 1 - _LINES_ABOVE, 0) : last])
@@ -83,7 +86,7 @@ def judge(
     after, notes = proposal.after, list(knowledge.notes)
     changed = {*proposal.others, *(path for item in proposal.diffs for path in item[:2] if path)}
     diffs = with_hunks(proposal.diffs, after)
-    judged = [item for item in diffs if item.path in after.blobs]
+    judged = [item for item in diffs if item.new_path in after.blobs]
     if most_files and len(judged) > most_files:
         judged = sorted(judged, key=lambda item: -sum(hunk.new_count for hunk in item.hunks))[:most_files]
         notes.append(
@@ -102,7 +105,7 @@ def judge(
     percentile = percentile_among(risk, knowledge.baseline.risks if knowledge.baseline else [])
     candidates = [
         candidate
-        for candidate in find_candidates(files, knowledge, changed)
+        for candidate in find_candidates(files, knowledge, changed, percentile)
         if not targets or any(is_under(candidate.finding.path, target) for target in targets)
     ]
     findings, accepted = apply_policy(candidates, policy, lambda path: next(after.read([path])) or b"")

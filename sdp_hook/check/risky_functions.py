@@ -1,10 +1,11 @@
 """The rule `risky-function`."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from sdp_hook.check.citing import cite
 from sdp_hook.check.files import Candidate, ChangedFile
-from sdp_hook.check.function_risk import FunctionRisk
+from sdp_hook.check.function_risk import LOWEST_RISKY, FunctionRisk
 from sdp_hook.check.knowledge import Knowledge
 from sdp_hook.check.result import Finding
 from sdp_hook.check.rules import RISKY_FUNCTION
@@ -12,8 +13,10 @@ from sdp_hook.forecast.evidence import gather
 from sdp_hook.forecast.model import FileForecast, Model, forecast
 from sdp_hook.history.lines import pack_hunks
 from sdp_hook.labels.store import FILE
-from sdp_hook.reports.phrases import count, percent
+from sdp_hook.reports.phrases import percent
 
+_RISKY_CHANGE = 90  # percentile
+_LOWER_BAR = 0.3
 _NO_MODEL = Model("none", "", ranks={})  # still tells which of a file's functions are its riskiest
 
 
@@ -32,18 +35,27 @@ def _message(function: FunctionRisk, knowledge: Knowledge) -> str:
     past = ""
     if knowledge.history and function.fixes:
         last = cite(knowledge.history, function.fixes[0])
-        past = f" It has had {count(len(function.fixes), 'fix')}, the last {last}."
+        several = f" It has had {len(function.fixes)} fixes, the last {last}."
+        past = several if function.fixes[1:] else f" It was fixed in {last}."
     if function.is_labelled:
         return f"{FILE} marks this file as defect-prone, and {function.name} is among its riskiest.{past}"
     return f"{function.name} is {percent(function.risk)} likely to need a fix within a year.{past}"
 
 
-def find_risky_functions(files: Sequence[ChangedFile], knowledge: Knowledge) -> Iterator[Candidate]:
+def find_risky_functions(
+    files: Sequence[ChangedFile], knowledge: Knowledge, percentile: float | None
+) -> Iterator[Candidate]:
+    """The change's `percentile` lowers the bar where it is among the riskiest, to say where to look in it."""
+    lower_bar = inf
+    if knowledge.baseline and percentile and percentile >= _RISKY_CHANGE:
+        lower_bar = max(knowledge.baseline.risky_from * _LOWER_BAR, LOWEST_RISKY)
     for file in files:
         if not (whole := _forecast(file, knowledge)):
             continue
         functions = knowledge.functions(whole)
-        for function in (function for function in functions if function.is_risky):
+        for function in functions:
+            if not (function.is_risky or (function.fixes and function.risk >= lower_bar)):
+                continue
             # A nested function that is long enough to have a risk of its own answers for its lines.
             inner = [
                 other for other in functions if function.start < other.start and other.end <= function.end

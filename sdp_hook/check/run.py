@@ -108,8 +108,8 @@ class _Run:
         is_routine = is_staged or request.push
         in_a_hurry = is_routine and (self.is_hook or is_watched) and not policy.is_gate
         # Named files that have not changed can still be told apart.
-        is_survey = not (ends or is_staged) and len(proposal.after.blobs) > len(proposal.diffs)
-        wants_flagged = request.flagged or workspace.config.check.flagged or is_survey
+        unchanged = proposal.after.blobs.keys() - {item.path for item in proposal.diffs}
+        wants_flagged = request.flagged or workspace.config.check.flagged or bool(unchanged)
 
         forecaster = Forecaster(workspace, proposal.base)
         if in_a_hurry:

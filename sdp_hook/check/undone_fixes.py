@@ -57,13 +57,15 @@ def _candidate(
     fix_added = _telling(path, [line for hunk in fix for line in hunk.added])
     fix_removed = _telling(path, [line for hunk in fix for line in hunk.removed])
     brought, replaced = fix_added.keys() - fix_removed.keys(), fix_removed.keys() - fix_added.keys()
+    now_added = _telling(path, [line for hunk in file.diff.hunks for line in hunk.added])
+    is_back = 2 * len(replaced & now_added.keys()) >= len(replaced)  # one line of many is a coincidence
     lost: list[Hunk] = []
     is_restored = False
     for hunk in dict.fromkeys(file.dropped[line] for line in lines):
         removed, added = hunk.removed, _telling(path, hunk.added)
         own = _telling(path, [removed[line - hunk.old_start] for line in lines if file.dropped[line] is hunk])
         words = set(_WORD.findall(b" ".join(added.values())))
-        restores = bool(replaced & added.keys())
+        restores = is_back and bool(replaced & added.keys())
         for essence in own.keys() & brought:
             its_words = set(_WORD.findall(own[essence]))
             # A line whose words live on nearby was reworded, and is likely still doing its job.

@@ -1,0 +1,195 @@
+import pytest
+from change_samples import (
+    CALM,
+    COMPLEX_FILE,
+    GUARDS,
+    RISKY_EDIT,
+    findings,
+    function,
+    guard,
+    parser,
+    rules,
+    schema,
+)
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PROJECT
+
+from sdp_hook.check.buffer import BufferChecker
+from sdp_hook.check.comments import accepted_rules, accepting_comment
+from sdp_hook.check.rules import RULES
+from sdp_hook.check.undone_fixes import last_authors
+from sdp_hook.forecast.forecaster import Forecaster
+from sdp_hook.history.commits import Change
+from sdp_hook.history.lines import compare_texts
+from sdp_hook.history.store import Event
+from sdp_hook.metrics_extractors.languages import SUFFIXES
+from sdp_hook.metrics_extractors.measure import measure
+from sdp_hook.workspace import open_workspace
+
+
+def of_rule(repo, rule):
+    return [finding for finding in findings(repo) if finding["rule"] == rule]
+
+
+def test_risky_function_is_named_on_the_changed_line_with_its_last_fix(project):
+    project.stage(RISKY_EDIT)
+    (found,) = findings(project)
+    assert (found["path"], found["line"], found["rule"]) == ("app/parser.py", 14, "risky-function")
+    for fact in ("parse ", "5 fixes", project.fixes[-1][:9], "2020-02-01", "Fix crash on packets of kind 4"):
+        assert fact in found["message"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"app/parser.py": parser(GUARDS).replace("part_5", "other")},
+        {"app/parser.py": parser(GUARDS).replace("    log(", "    # for support\n    log(")},
+        {"app/parser.py": parser(GUARDS).replace("    ", "\t").replace("\n", "\r\n")},
+        {"app/parser.py": CALM + "\n\n" + parser(GUARDS).removesuffix(CALM)},
+        {"app/parser.py": CALM, "app/packets.py": parser(GUARDS).removesuffix(CALM)},
+        {"app/parser.py": None, "app/reader.py": parser(GUARDS)},
+        {"app/parser.py": None, "app/schema.py": None},
+        {"README.md": "More\n", "tests/test_tangle.py": function("test_tangle", 30)},
+    ],
+    ids=["calm", "comment", "layout", "reorder", "move", "rename", "deletion", "docs-and-tests"],
+)
+def test_harmless_changes_have_no_finding(project, files):
+    project.stage(files)
+    assert findings(project) == []
+
+
+def test_a_renamed_file_keeps_its_past(project):
+    project.stage({"app/parser.py": None, "app/reader.py": RISKY_EDIT["app/parser.py"]})
+    assert [(f["path"], f["rule"]) for f in findings(project)] == [("app/reader.py", "risky-function")]
+
+
+def test_complexity_gives_before_and_after(repo):
+    repo.commit("Start", {"a.py": function("grow", 3) + function("steady", 30)})
+    repo.stage({"a.py": function("grow", 12) + function("steady", 31) + function("fresh", 20)})
+    assert [(f["line"], f["message"]) for f in findings(repo)] == [
+        (97, "The new function fresh has a complexity of 21."),
+        (9, "The complexity of grow rises from 4 to 13."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": function("old", 20).replace("def old", "def new")},
+        {"a.py": function("new", 20)},
+        {"a.py": "x = 1\n", "b.py": function("old", 20).replace("if old_value", "if (\n old_value\n)")},
+        {"a.py": "class Home:\n    " + function("old", 20).replace("\n", "\n    ")},
+    ],
+    ids=["renamed", "renamed-throughout", "moved-and-reformatted", "made-a-method"],
+)
+def test_old_complexity_is_not_new(repo, files):
+    repo.commit("Start", {"a.py": function("old", 20)})
+    repo.stage(files)
+    assert findings(repo) == []
+
+
+@pytest.mark.parametrize("stand_in", ["", "".join(f"    #{line}\n" for line in guard(1).splitlines())])
+def test_removing_a_fix_names_it_after_the_file_has_moved_on(project, stand_in):
+    text = "import os\n\n" + parser(GUARDS).replace("is None", "is  None")
+    project.commit("Tidy", {"app/parser.py": None, "app/reader.py": text})
+    project.stage({"app/reader.py": text.replace(guard(1).replace("is None", "is  None"), stand_in)})
+    (found,) = of_rule(project, "undoes-fix")
+    assert found["message"].startswith(f"Removes 2 lines added by the fix {project.fixes[1][:9]} ")
+    assert found["line"] == (7 if stand_in else 6)
+
+
+def test_putting_back_what_a_fix_replaced_undoes_it(project):
+    before = function("part0", 1, "total = 17")
+    fix = project.commit("Fix off-by-one error", {"app/part0.py": before.replace(" > ", " >= ")})
+    project.stage({"app/part0.py": before})
+    (found,) = findings(project)
+    assert (found["line"], found["rule"], found["subject"]) == (3, "undoes-fix", fix[:9])
+    assert found["message"].startswith("Puts back")
+
+
+def test_rewording_a_fix_or_removing_other_lines_undoes_nothing(project):
+    text = (
+        parser(GUARDS)
+        .replace("Malformed1(packet)", "Malformed1(packet, size)")
+        .replace("    log(size)\n", "")
+    )
+    project.stage({"app/parser.py": text})
+    assert rules(project) == ["risky-function"]
+
+
+def test_missing_companion(project):
+    project.stage({"app/schema.py": schema(6)["app/schema.py"]})
+    (found,) = findings(project)
+    assert (found["line"], found["rule"], found["subject"]) == (
+        6,
+        "missing-companion",
+        "tests/test_schema.py",
+    )
+    assert "5 of this file's last 5" in found["message"]
+    project.stage(schema(6))
+    assert findings(project) == []
+
+
+def test_a_companion_that_is_gone_is_not_missed(project):
+    project.commit("Drop the test", {"tests/test_schema.py": None})
+    project.stage({"app/schema.py": schema(6)["app/schema.py"]})
+    assert findings(project) == []
+
+
+def test_five_at_most_and_no_rule_is_crowded_out(project):
+    project.stage({"app/tangle.py": "".join(function(f"knot{n}", 20) for n in range(7)), **RISKY_EDIT})
+    result = project.json("check")
+    assert sorted(f["rule"] for f in result["findings"]) == [*["complexity"] * 4, "risky-function"]
+    assert result["omitted"] == 3
+
+
+def test_a_label_makes_a_function_risky_without_history(repo):
+    repo.commit("Start", {"a.py": function("a", 3), "b.py": function("b", 3)})
+    repo.write({".sdp/labels.csv": "path,defective\na.py,1\nb.py,0\n"})
+    repo.stage({f"{name}.py": function(name, 3, "total = 1") for name in "ab"})
+    (found,) = findings(repo)
+    assert (found["path"], found["rule"]) == ("a.py", "risky-function")
+    assert "defect-prone" in found["message"]
+
+
+def test_files_that_git_calls_binary_are_still_judged(project):
+    project.stage({"app/tangle.py": function("tangle", 20).encode("utf-16"), **RISKY_EDIT})
+    project.stage({".gitattributes": "parser.py -diff\n"})
+    assert rules(project) == ["risky-function", "complexity"]
+
+
+def test_generated_files_are_left_out_and_listed(project):
+    project.stage({".gitattributes": "tangle.py linguist-generated\n", **COMPLEX_FILE})
+    result = project.json("check")
+    assert (result["findings"], result["risk"]) == ([], 0)
+    assert result["skipped"] == [{"path": "app/tangle.py", "reason": "generated"}]
+
+
+def test_a_buffer_gets_the_findings_that_staging_it_would(project):
+    text = (parser([0, 2, 3, 4]) + function("tangle", 20)).encode()
+    checker = BufferChecker(Forecaster(open_workspace(project.path), project.git("rev-parse", "HEAD")))
+    unsaved = checker.findings("app/parser.py", text, measure(text, "python"))
+    project.stage({"app/parser.py": text})
+    assert [finding._asdict() for finding in unsaved] == findings(project)
+    assert len(unsaved) == 3
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 3), st.integers(0, 3)), max_size=8))
+def test_each_line_is_traced_to_the_commit_that_wrote_it(steps):
+    lines, past = [], []
+    for position, (at, removed, added) in enumerate([(0, 0, 20), *steps]):
+        before = "\n".join([*lines, ""]).encode()
+        lines[at : at + removed] = [f"{position}:{n}" for n in range(added)]
+        hunks = compare_texts(before, "\n".join([*lines, ""]).encode())
+        past.insert(0, Event(position, None, Change("f", "f", added, removed, hunks)))
+    found = {line: event.position for event, its in last_authors(past, range(len(lines))) for line in its}
+    assert found == {at: int(line.split(":")[0]) for at, line in enumerate(lines)}
+
+
+def test_every_rule_has_a_heading_and_a_comment_in_every_language():
+    page = (PROJECT / "docs" / "rules.md").read_text()
+    for rule in RULES:
+        assert f"\n## {rule}\n" in page
+        for language in set(SUFFIXES.values()):
+            assert accepted_rules(accepting_comment(language, rule)) == {rule}
