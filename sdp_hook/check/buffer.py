@@ -3,7 +3,6 @@
 from functools import cached_property, lru_cache
 
 from sdp_hook.check.files import ChangedFile, trace_lines
-from sdp_hook.check.function_risk import FunctionRisk
 from sdp_hook.check.judge import apply_policy, find_candidates
 from sdp_hook.check.knowledge import Knowledge, full_knowledge
 from sdp_hook.check.policy import Policy
@@ -61,6 +60,3 @@ class BufferChecker:
         files = [ChangedFile(diff, before, measurement, self.forecaster.history)]
         trace_lines(files)
         return apply_policy(find_candidates(files, self.baseline, None), self.policy, lambda _: text)[0]
-
-    def functions(self, file: FileForecast) -> list[FunctionRisk]:
-        return self.baseline.functions(file)
