@@ -56,6 +56,7 @@ def unscanned(workspace: Workspace, why: str) -> Edition:
 
 def _listed(found: Scan, file: FileForecast, knowledge: Knowledge) -> dict[str, Any]:
     notes = function_notes(knowledge, file, file.path in found.flagged)
+    chosen = sorted(notes, key=lambda note: (not note.has_lens, -note.risk))[:_FUNCTIONS_LISTED]
     return {
         "path": file.path,
         "name": printable(file.path),
@@ -64,7 +65,7 @@ def _listed(found: Scan, file: FileForecast, knowledge: Knowledge) -> dict[str, 
         "line": file.first_stop.start - 1 if file.first_stop else 0,
         "functions": [
             {"name": note.name, "risk": note.chance, "reasons": note.reasons, "line": note.line}
-            for note in sorted(notes, key=lambda note: (not note.has_lens, -note.risk))[:_FUNCTIONS_LISTED]
+            for note in sorted(chosen, key=lambda note: -note.risk)
         ],
     }
 
@@ -93,7 +94,8 @@ def _edition(found: Scan) -> Edition:
 
 
 def scan_project(root: Path) -> Edition:
-    workspace = Workspace(root, discover(root))
+    repository = discover(root)  # afresh, since a shallow clone may have been deepened
+    workspace = Workspace(root, repository if repository and repository.root == root else None)
     Policy(workspace.config.check)  # what is wrong in these two is told before any long work
     read_labels(workspace)
     try:

@@ -188,6 +188,23 @@ def test_several_folders_and_files_outside_git(project, start_editor, tmp_path):
     assert editor.messages() == []
 
 
+def test_a_folder_behind_a_link_that_becomes_a_repository(start_editor, tmp_path):
+    (tmp_path / "real").mkdir()
+    (link := tmp_path / "link").symlink_to("real")
+    (file := link / "a.py").write_text(TANGLE)
+    editor = start_editor(link)
+    editor.open(file)
+    assert editor.diagnostics(file) == []
+    assert editor.wait(lambda: editor.projects()["link"]["files"])[0]["uri"] == file.as_uri()
+    repo = Repo(tmp_path / "real")
+    editor.wait(lambda: rules(editor.diagnostics(file)) == ["complexity"])
+    repo.commit("Start")
+    editor.wait(
+        lambda: editor.diagnostics(file) == [] and editor.sent("$/progress")[-1]["value"]["kind"] == "end"
+    )
+    assert editor.messages() == []
+
+
 def python_children(editor):
     children = psutil.Process(editor.process.pid).children()
     return [
@@ -206,7 +223,8 @@ def test_it_answers_during_a_first_scan_and_survives_a_crash(project, start_edit
         editor.lenses(file)
     children[0].suspend()  # the scan now takes as long as this test likes
     editor.open(file, wait=False)
-    assert editor.edit(file, text := touched(file.read_text())) == []
+    text = touched(file.read_text())
+    assert editor.edit(file, text) == []
     assert editor.lenses(file) == {}
     children[0].resume()
     editor.wait(lambda: editor.sent("$/progress")[-1]["value"]["kind"] == "end")

@@ -39,6 +39,7 @@ function fileItem(file: RiskyFile, position: number): Item {
   const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   return {
     ...placeItem(file, uri, folders.pop() ?? "", folders.join("/")),
+    id: file.uri, // so that it stays open or closed when its risk changes
     resourceUri: uri,
     iconPath: vscode.ThemeIcon.File,
     collapsibleState: !file.functions.length ? None : position ? Collapsed : Expanded,
