@@ -9,6 +9,7 @@ from sdp_hook.forecast.model import forecast
 from sdp_hook.history.store import History
 from sdp_hook.history.timeline import YEAR
 
+_MARGIN = 1.5  # in expected fixes; a function's risk is at its highest just when it is being worked on
 _EBB = 0.7
 _TALK = 0.08  # the share of last year's commits that may have touched a function now called risky
 
@@ -36,9 +37,10 @@ def _risky_from(forecaster: Forecaster, history: History) -> float:
     for function in functions:
         touching.update(position for position in function.changes if position > first)
         if len(touching) > _TALK * (timeline.anchor - first):
-            # The worst few stay risky however often they are touched, and as their risk ebbs between fits.
-            fourth = functions[3].risk if functions[3:] else 0.0
-            return min(function.risk, max(_EBB * functions[0].risk, fourth, LOWEST_RISKY))
+            bar: float = 1 - (1 - function.risk) ** _MARGIN
+            # The worst function stays risky however often it is touched, and as its risk ebbs between fits.
+            second = functions[1].risk if functions[1:] else 0.0
+            return min(bar, max(_EBB * functions[0].risk, second, LOWEST_RISKY))
     return LOWEST_RISKY
 
 

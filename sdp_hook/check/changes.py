@@ -56,6 +56,12 @@ def _new_to_both(ours: list[FileDiff], theirs: list[FileDiff]) -> list[FileDiff]
     return [item for item in narrowed if item.hunks]
 
 
+def require_resolved(repository: Repository) -> None:
+    if unmerged := repository.ask("ls-files", "-z", "--unmerged"):
+        path = unmerged.partition("\t")[2].partition("\0")[0]
+        raise UsageError(f"{path} still has a conflict; resolve it and `git add` it first.")
+
+
 def staged(workspace: Workspace) -> Proposal:
     repository = workspace.require_repository()
     if repository.bare:

@@ -12,6 +12,7 @@ from sdp_hook.history.store import History
 _LATEST = 20  # changes of a file; older habits may have ended
 _FEWEST_TOGETHER = 5
 _NEARLY_ALWAYS = 0.85
+_ALL_BUT_ALWAYS = 0.95
 _LARGEST_COMMIT = 30  # files; a larger one ties together files that have nothing in common
 
 
@@ -41,7 +42,9 @@ def find_missing_companions(
                 finding = Finding(
                     file.path, line + 1, MISSING_COMPANION, f"{habit}, but not in this one.", other
                 )
-                best[other] = Candidate(finding, weight, (1, len(file.after.line_kinds)))
+                best[other] = Candidate(
+                    finding, weight, (1, len(file.after.line_kinds)), times < _ALL_BUT_ALWAYS * len(events)
+                )
     if best:
         existing = revision_entries(history.repository, history.timeline.shas[-1], list(best))
         yield from (candidate for other, candidate in best.items() if other in existing)

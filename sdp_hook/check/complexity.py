@@ -11,6 +11,7 @@ from sdp_hook.metrics_extractors.results import Function
 COMPLEX = 11  # past McCabe's own limit
 MARKED_RISE = 5
 VERY_COMPLEX = 15
+_MARKED_SHARE = 0.25
 
 
 def _shape(function: Function) -> tuple[int, int, int]:
@@ -73,4 +74,5 @@ def find_complexity(files: Sequence[ChangedFile]) -> Iterator[Candidate]:
                     continue
                 message, line = f"The new function {name} has a complexity of {now}.", min(lines)
             finding = Finding(file.path, line + 1, COMPLEXITY, message, name)
-            yield Candidate(finding, rise, (function.start, function.end))
+            is_lesser = old is not None and rise < _MARKED_SHARE * old.metrics.cyclomatic
+            yield Candidate(finding, rise, (function.start, function.end), is_lesser)

@@ -22,6 +22,7 @@ class Candidate(NamedTuple):
     finding: Finding
     weight: float  # orders the findings of one rule
     span: tuple[int, int]  # the lines, from 1, where a comment may accept it
+    is_lesser: bool = False  # not worth saying of an ordinary change
 
 
 class ChangedFile:

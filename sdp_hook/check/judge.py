@@ -1,9 +1,9 @@
 """Applies the rules and the user's settings to a change."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
-from sdp_hook.check.change_risk import change_features, change_risk, percentile_among
+from sdp_hook.check.change_risk import RISKY_CHANGE, change_features, change_risk, percentile_among
 from sdp_hook.check.changes import Proposal
 from sdp_hook.check.comments import accepted_rules
 from sdp_hook.check.companions import find_missing_companions
@@ -33,7 +33,13 @@ def find_candidates(
 
     Companions are looked for only if `changed` gives all of the change's paths.
     """
-    by_rule = [find_complexity(files), find_risky_functions(files, knowledge, percentile)]
+    tangled = list(find_complexity(files))
+    named = {(item.finding.path, item.span) for item in tangled}
+    risky = find_risky_functions(files, knowledge, percentile)
+    by_rule: list[Iterable[Candidate]] = [
+        tangled,
+        (item for item in risky if not (item.is_lesser and (item.finding.path, item.span) in named)),
+    ]
     if history := knowledge.history:
         by_rule.append(find_undone_fixes(files, history))
         if changed is not None:
@@ -52,7 +58,7 @@ def apply_policy(
     """The findings that stand, and how many were accepted."""
     lines_of = cache(lambda path: decode(text_of(path)).split("\n"))
     findings, accepted = [], 0
-    for finding, _, (first, last) in candidates:
+    for finding, _, (first, last), _ in candidates:
         if (level := policy.level(finding.rule, finding.path)) == OFF:
             continue
         nearby = "\n".join(lines_of(finding.path)[max(first - 1 - _LINES_ABOVE, 0) : last])
@@ -67,6 +73,13 @@ def shortened(result: CheckResult) -> CheckResult:
     """A list that a person will read. What fails the check is never left out."""
     kept = result.findings[: max(MOST_FINDINGS, sum(finding.blocks for finding in result.findings))]
     return result._replace(findings=kept, omitted=len(result.findings) - len(kept))
+
+
+def _is_worth_saying(candidate: Candidate, percentile: float | None, policy: Policy) -> bool:
+    """A rule that is a gate holds for every change alike."""
+    is_ordinary = percentile is not None and percentile < RISKY_CHANGE
+    finding = candidate.finding
+    return not (candidate.is_lesser and is_ordinary) or policy.level(finding.rule, finding.path) == FAIL
 
 
 def _doubts(files: Sequence[ChangedFile]) -> list[str]:
@@ -106,7 +119,8 @@ def judge(
     candidates = [
         candidate
         for candidate in find_candidates(files, knowledge, changed, percentile)
-        if not targets or any(is_under(candidate.finding.path, target) for target in targets)
+        if (not targets or any(is_under(candidate.finding.path, target) for target in targets))
+        and _is_worth_saying(candidate, percentile, policy)
     ]
     findings, accepted = apply_policy(candidates, policy, lambda path: next(after.read([path])) or b"")
     return CheckResult(

@@ -8,7 +8,6 @@ from sdp_hook.check.function_risk import FunctionRisk, function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.history.store import History
-from sdp_hook.labels.store import read_labels
 from sdp_hook.reports.phrases import count
 
 _QUICK_TO_READ = 256  # commits
@@ -34,7 +33,7 @@ class Knowledge(NamedTuple):
 
 
 def _labelled(forecaster: Forecaster) -> frozenset[str]:
-    return frozenset(path for path, label in read_labels(forecaster.workspace).items() if label.defective)
+    return frozenset(path for path, is_defective in forecaster.verdicts.items() if is_defective)
 
 
 def _gaps(forecaster: Forecaster) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
+from sdp_hook.check.change_risk import RISKY_CHANGE
 from sdp_hook.check.citing import cite
 from sdp_hook.check.files import Candidate, ChangedFile
 from sdp_hook.check.function_risk import LOWEST_RISKY, FunctionRisk
@@ -15,8 +16,7 @@ from sdp_hook.history.lines import pack_hunks
 from sdp_hook.labels.store import FILE
 from sdp_hook.reports.phrases import percent
 
-_RISKY_CHANGE = 90  # percentile
-_LOWER_BAR = 0.3
+_LOWER_BAR = 0.25
 _NO_MODEL = Model("none", "", ranks={})  # still tells which of a file's functions are its riskiest
 
 
@@ -32,7 +32,7 @@ def _forecast(file: ChangedFile, knowledge: Knowledge) -> FileForecast | None:
 
 
 def _message(function: FunctionRisk, knowledge: Knowledge) -> str:
-    past = ""
+    past = f" Its complexity is {function.cyclomatic}."
     if knowledge.history and function.fixes:
         last = cite(knowledge.history, function.fixes[0])
         several = f" It has had {len(function.fixes)} fixes, the last {last}."
@@ -47,14 +47,14 @@ def find_risky_functions(
 ) -> Iterator[Candidate]:
     """The change's `percentile` lowers the bar where it is among the riskiest, to say where to look in it."""
     lower_bar = inf
-    if knowledge.baseline and percentile and percentile >= _RISKY_CHANGE:
+    if knowledge.baseline and percentile and percentile >= RISKY_CHANGE:
         lower_bar = max(knowledge.baseline.risky_from * _LOWER_BAR, LOWEST_RISKY)
     for file in files:
         if not (whole := _forecast(file, knowledge)):
             continue
         functions = knowledge.functions(whole)
         for function in functions:
-            if not (function.is_risky or (function.fixes and function.risk >= lower_bar)):
+            if not (function.is_risky or function.risk >= lower_bar):
                 continue
             # A nested function that is long enough to have a risk of its own answers for its lines.
             inner = [
@@ -70,4 +70,4 @@ def find_risky_functions(
             if lines:
                 message = _message(function, knowledge)
                 finding = Finding(file.path, min(lines), RISKY_FUNCTION, message, function.name)
-                yield Candidate(finding, function.risk, (function.start, function.end))
+                yield Candidate(finding, function.risk, (function.start, function.end), not function.is_risky)

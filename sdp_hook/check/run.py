@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sdp_hook.check import changes
 from sdp_hook.check.changes import Proposal
@@ -88,6 +88,8 @@ class _Run:
 
     def _uncommitted(self, targets: list[str]) -> tuple[Proposal, bool]:
         """The change, and whether it is the one in the index."""
+        if not (targets or self.is_hook):  # git runs no commit hook until conflicts are resolved
+            changes.require_resolved(self.workspace.require_repository())
         staged = changes.staged(self.workspace)
         # pre-commit names the staged files, and under --all-files the others too.
         if not targets or self.is_committing or (self.is_hook and set(targets) <= set(staged.others)):
@@ -111,7 +113,8 @@ class _Run:
         unchanged = proposal.after.blobs.keys() - {item.path for item in proposal.diffs}
         wants_flagged = request.flagged or workspace.config.check.flagged or bool(unchanged)
 
-        forecaster = Forecaster(workspace, proposal.base)
+        labels_from: Literal["commit"] | None = "commit" if ends and not request.push else None
+        forecaster = Forecaster(workspace, proposal.base, labels=labels_from)
         if in_a_hurry:
             knowledge, wants_flagged = self._hurried(forecaster, proposal, wants_flagged)
         else:

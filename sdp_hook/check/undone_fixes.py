@@ -80,7 +80,8 @@ def _candidate(
     message = f"{what} by the fix {cite(history, event.position)}."
     finding = Finding(path, line + 1, UNDOES_FIX, message, event.commit.sha[:SHORT_HASH])
     span = (function.start, function.end) if function else (line + 1, line + 2)
-    return Candidate(finding, len(lost) / len(brought) + is_restored, span)
+    weight = len(lost) / len(brought) + is_restored
+    return Candidate(finding, weight, span, is_lesser=weight < 1)
 
 
 def find_undone_fixes(files: Sequence[ChangedFile], history: History) -> Iterator[Candidate]:

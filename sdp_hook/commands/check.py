@@ -8,7 +8,7 @@ from sdp_hook.commands.options import FORMAT, ConfigFile
 def command(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="Judge how these files or folders differ from HEAD."),
+        typer.Argument(metavar="FILE", help="Judge how these files or folders differ from HEAD."),
     ] = None,
     span: Annotated[
         str | None, typer.Option("--range", metavar="A..B", help="Judge what B did since it left A.")

@@ -14,6 +14,7 @@ _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 _COMMIT = b"commit "
 _BLOBS = re.compile(rb"\nindex ([0-9a-f]+)\.\.([0-9a-f]+)")
 _RENAME = re.compile(rb"\nrename from ([^\n]+)\nrename to ([^\n]+)")
+_UNMERGED = re.compile(rb"^\* Unmerged path .*\n", re.M)
 _STREAM_FROM = 32  # commits; fewer are not worth a stream's start-up
 
 # The limit and the heuristic are spelt out because plumbing still reads them from the user's settings.
@@ -107,6 +108,7 @@ def diff(repository: Repository, old: str, new: str | None) -> list[FileDiff]:
     """What changed from one tree to another, or to the index when `new` is None."""
     command = ("diff-tree", old, new) if new else ("diff-index", "--cached", "--ita-invisible-in-index", old)
     patch = repository.run(*_SETTINGS, command[0], *_OPTIONS, *command[1:], "--")
+    patch = _UNMERGED.sub(b"", patch) if b"* Unmerged path " in patch else patch
     return [item for item in parse_patch([patch]) if isinstance(item, FileDiff)]
 
 

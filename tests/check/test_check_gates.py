@@ -123,6 +123,17 @@ def test_bad_ranges_come_with_a_cure(project, tmp_path):
     assert code == 3 and "no merge base" in said and "git log" in said
 
 
+def test_an_unresolved_conflict_is_named(repo):
+    repo.commit("Start", {"a.py": "x = 0\n"})
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Theirs", {"a.py": "x = 1\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit("Ours", {"a.py": "x = 2\n"})
+    repo.git("merge", "topic", check=False)
+    done = repo.sdp("check")
+    assert done.returncode == 2 and "a.py still has a conflict" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("config", "arguments", "code"),
     [

@@ -118,6 +118,19 @@ def test_rewording_a_fix_or_removing_other_lines_undoes_nothing(project):
     assert rules(project) == ["risky-function"]
 
 
+def test_a_lesser_finding_needs_a_risky_change_or_a_gate(project):
+    half_a_fix = {"app/parser.py": parser(GUARDS).replace("raise Malformed1(packet)", "pass")}
+    project.commit("Add much", {f"app/wide{n}.py": function("wide", 9) for n in range(3)})
+    for n in range(8):
+        project.commit(f"Add more {n}", {f"app/more{n}.py": function("more", 9)}, days=10)
+    project.stage(half_a_fix)
+    assert "undoes-fix" not in rules(project)
+    project.stage({"app/tangle.py": function("tangle", 60)})
+    assert "undoes-fix" in rules(project)
+    project.stage({"app/tangle.py": None, ".sdp/config.toml": "[check.rules]\nundoes-fix = 'fail'"})
+    assert "undoes-fix (fails)" in project.sdp("check").stdout
+
+
 def test_missing_companion(project):
     project.stage({"app/schema.py": schema(6)["app/schema.py"]})
     (found,) = findings(project)
