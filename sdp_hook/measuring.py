@@ -12,6 +12,7 @@ from sdp_hook.selection import GENERATED
 from sdp_hook.sources import Sources
 
 _FILES_IN_A_JOB = 40
+_LOADED_AT_ONCE = 2000
 _MISSING = "its content is missing from this clone, or changed while being read"
 _CRASHED = "crashes the parser"
 # These may be the machine's fault and not the file's, so they are never cached.
@@ -34,7 +35,9 @@ def _stored_form(data: bytes, language: str) -> object:
     return [field.hex() if isinstance(field, bytes) else field for field in found]
 
 
-def _restored(stored: list[Any]) -> Measurement:
+def _restored(stored: list[Any] | str) -> Measurement | str:
+    if isinstance(stored, str):
+        return stored
     language, metrics, functions, kinds, branches, depths, *rest = stored
     functions = [Function(*place, Metrics(*counts)) for *place, counts in functions]  # type: ignore[call-arg]
     lines = (bytes.fromhex(kinds), bytes.fromhex(branches), bytes.fromhex(depths))
@@ -65,22 +68,27 @@ def measure_sources(sources: Sources, paths: Iterable[str] | None = None) -> Mea
     cache, version = sources.workspace.cache, code_version("metrics_extractors")
     wanted = sources.blobs if paths is None else paths
     keys = {path: f"metrics {sources.blobs[path]} {language_of(path)} {version}" for path in wanted}
-    stored = cache.get_many(keys.values())
-    new = list({key: path for path, key in keys.items() if key not in stored}.values())
+    known = sources.workspace.measurements
+    unknown = [key for key in keys.values() if known.get(key, _MISSING) in PASSING_FAILURES]
+    for at in range(0, len(unknown), _LOADED_AT_ONCE):
+        stored = cache.get_many(unknown[at : at + _LOADED_AT_ONCE])
+        known.update((key, _restored(value)) for key, value in stored.items())
+    new = list(
+        {key: path for path, key in keys.items() if known.get(key, _MISSING) in PASSING_FAILURES}.values()
+    )
     count = -(-len(new) // _FILES_IN_A_JOB)
-    for packed in progress(
-        run_jobs(_measure_job, _jobs(sources, new, keys), count, _after_crash), count, "Measuring"
-    ):
-        stored.update((key, unpack(key, value)) for key, value in packed.items())
-        cache.put_packed({key: value for key, value in packed.items() if stored[key] not in PASSING_FAILURES})
+    results = run_jobs(_measure_job, _jobs(sources, new, keys), count, _after_crash)
+    for packed in progress(results, count, "Measuring"):
+        known.update((key, _restored(unpack(key, value))) for key, value in packed.items())
+        cache.put_packed({key: value for key, value in packed.items() if known[key] not in PASSING_FAILURES})
 
     measured = Measured({}, {})
     for path, key in keys.items():
-        found = stored.get(key, _MISSING)
+        found = known.get(key, _MISSING)
         if isinstance(found, str):
             measured.skipped[path] = found
-        elif (measurement := _restored(found)).generated and not sources.workspace.selection.is_forced(path):
+        elif found.generated and not sources.workspace.selection.is_forced(path):
             measured.skipped[path] = GENERATED
         else:
-            measured.files[path] = measurement
+            measured.files[path] = found
     return measured

@@ -10,6 +10,7 @@ from sdp_hook.errors import SdpError, UsageError
 from sdp_hook.git.repository import Repository, discover
 from sdp_hook.git.trees import read_blobs
 from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
+from sdp_hook.metrics_extractors.results import Measurement
 from sdp_hook.selection import Selection
 
 
@@ -24,6 +25,8 @@ class Workspace:
         self.settings_at = settings_at  # a commit whose small files stand in for the work tree's
         self.root = root
         self.repository = repository
+        # By cache key. Most files are the same at every cut-off, and so are held only once.
+        self.measurements: dict[str, Measurement | str] = {}
         self.config = config or find_config(self.read_file)
 
     @cached_property

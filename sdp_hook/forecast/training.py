@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from importlib import import_module
+from threading import Thread
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -175,6 +177,9 @@ class Trainer:
         window = min(YEAR, (timeline.anchor_time - timeline.times[first]) // (CUTOFFS + 1))
         if window < _MIN_WINDOW or self.history.is_partial:
             return []
+        if sum(commit.is_fix for commit in self.history.load_all()) >= ENOUGH_FIXES:
+            # scikit-learn takes over a second to import, which can pass while the workers measure.
+            Thread(target=import_module, args=["sdp_hook.models.cib"]).start()
         ends = [timeline.anchor_time - back * window for back in range(CUTOFFS)]
         snapshots = [(Snapshot(self.history, end - window), end) for end in ends]
         return [_lesson(snapshot, end) for snapshot, end in snapshots if snapshot.files]
