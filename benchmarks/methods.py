@@ -126,7 +126,7 @@ def contest(title, ours, theirs, measures):
 def cib(bench):
     nasa, promise = bench.sets("nasa"), bench.sets("promise")
     repeats = dict.fromkeys(CIB_PAPER, (1, 1))
-    repeats |= dict.fromkeys(["cib-paper", "size", "logistic", "cib"], (10, 3)) | {"forest": (2, 3)}
+    repeats |= dict.fromkeys(["cib-paper", "size", "logistic", "cib"], (10, 3)) | {"forest": (10, 3)}
     runs = {
         name: [bench.run(sets, name, count) for sets, count in zip((nasa, promise), counts, strict=True)]
         for name, counts in repeats.items()

@@ -20,11 +20,12 @@ from sdp_hook.models.voting import boost_votes
 
 # The best found for tables of code metrics.
 BLEND: dict[str, Any] = {
-    "n_rounds": 100,
-    "learning_rate": 0.5,
+    "n_rounds": 200,
+    "learning_rate": 0.25,
     "output": "soft",
-    "max_features": "sqrt",
-    "logistic_share": 0.4,
+    "splitter": "random",
+    "max_features": 0.4,
+    "logistic_share": 0.35,
     "threshold": 0.46,
 }
 # For improving on a forecast that is already good; add `offset_column`.
