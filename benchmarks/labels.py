@@ -19,13 +19,13 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.model_selection import StratifiedKFold
 
+from sdp_hook.asking.desk import Desk
+from sdp_hook.asking.interview import Interview
+from sdp_hook.asking.picking import Picker
 from sdp_hook.evaluation.datasets import Choices, load
 from sdp_hook.evaluation.measures import auc, label_measures
 from sdp_hook.forecast.from_labels import labelled_ranking, source_table
 from sdp_hook.forecast.whole_tree import forecast_tree
-from sdp_hook.labels.desk import Desk
-from sdp_hook.labels.interview import Interview
-from sdp_hook.labels.picking import Picker
 from sdp_hook.models.few_labels import Questions, anchor, learn_from_few
 from sdp_hook.models.logistic import PriorLogisticClassifier
 from sdp_hook.models.quick import rows_to_label

@@ -39,7 +39,7 @@ def source(file: int, versions: list[int]) -> str:
 
 
 def stream(files: int, commits: int) -> Iterator[bytes]:
-    """Files arrive evenly over the years. Each commit also edits one or two, and a few get most of the edits."""
+    """Files arrive evenly over the years. Each commit edits one or two, and a few get most edits."""
     chance = random.Random(0)
     versions: list[list[int]] = []
     for number in range(1, commits + 1):

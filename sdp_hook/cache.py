@@ -29,7 +29,7 @@ def fingerprint(*parts: object) -> str:
 
 @cache
 def code_version(*folders: str) -> str:
-    """Changes with the code in these subpackages, so that an upgrade never reads its predecessor's results."""
+    """Changes with the code in these subpackages, so that an upgrade never reads older results."""
     package = Path(__file__).parent
     checksum = 0
     for folder in folders:

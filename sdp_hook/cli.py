@@ -9,19 +9,20 @@ from sdp_hook.errors import SdpError
 from sdp_hook.parallel import stop_workers
 
 INTERRUPTED = 130
+READER_GONE = 141
 
 
 def _run(arguments: list[str]) -> None:
-    # Worker processes import this module too, so the command line's libraries load only here.
-    if arguments[:1] == ["check"]:
-        from sdp_hook.check.run import check
-        from sdp_hook.commands.plain_check import read_request
+    # Worker processes import this module too, so the commands load only here.
+    from sdp_hook.commands import COMMANDS, load
+    from sdp_hook.commands.parameters import read_plainly
 
-        if request := read_request(arguments[1:]):
-            sys.exit(check(request))
-    from sdp_hook.commands.app import run
+    names = [name for name in arguments[:1] if name in COMMANDS]
+    if names and (values := read_plainly(load(names[0]), arguments[1:])) is not None:
+        return load(names[0])(**values)
+    from sdp_hook.commands.app import build
 
-    run(arguments)
+    build({name: load(name) for name in names or COMMANDS})(arguments, prog_name="sdp")
 
 
 def main() -> None:
@@ -37,6 +38,9 @@ def main() -> None:
         sys.exit(error.exit_code)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # as after `| head`; Python would try to flush again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(READER_GONE)
     except Exception as error:
         if os.environ.get("SDP_DEBUG"):
             raise

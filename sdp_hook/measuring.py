@@ -64,7 +64,7 @@ def _jobs(sources: Sources, paths: Sequence[str], keys: dict[str, str]) -> Itera
 
 
 def measure_sources(sources: Sources, paths: Iterable[str] | None = None) -> Measured:
-    """Measure all the files of `sources`, or just `paths`. `skipped` holds those that turn out not to be source."""
+    """Measure all the files of `sources`, or just `paths`. `skipped` holds those that cannot be."""
     cache, version = sources.workspace.cache, code_version("metrics_extractors")
     wanted = sources.blobs if paths is None else paths
     keys = {path: f"metrics {sources.blobs[path]} {language_of(path)} {version}" for path in wanted}

@@ -89,7 +89,7 @@ def stop_workers() -> None:
 def run_jobs(
     work: Callable[[Job], Result], jobs: Iterable[Job], count: int, crashed: Callable[[Job], Result]
 ) -> Iterator[Result]:
-    """Each job's result, in order. `crashed` stands in for a job that kills its worker even when run alone."""
+    """Each job's result, in order. `crashed` stands in for a job that kills its worker even when alone."""
     if count <= 1:
         yield from map(work, jobs)
         return

@@ -39,7 +39,7 @@ def import_commits(repo, commits, branch="main"):
 
 
 def years_of_work(years=4, files=24, seed=0, start=START):
-    """A commit every four days. Most fixes go to `parser_2` in src/parser.py, then to the first few modules."""
+    """A commit every four days. Most fixes go to `parser_2` in src/parser.py, then to parts 1 to 4."""
     chance = random.Random(seed)
     names = ["parser", *(f"part{number}" for number in range(1, files))]
     versions = {name: [0] * 6 for name in names}

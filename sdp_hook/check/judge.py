@@ -16,7 +16,7 @@ from sdp_hook.check.risky_functions import find_risky_functions
 from sdp_hook.check.rules import RULES
 from sdp_hook.check.undone_fixes import find_undone_fixes
 from sdp_hook.metrics_extractors.text import decode
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 from sdp_hook.selection import is_under
 
 MOST_FINDINGS = 5

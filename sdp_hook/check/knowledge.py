@@ -8,7 +8,7 @@ from sdp_hook.check.function_risk import FunctionRisk, function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.history.store import History
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 
 _QUICK_TO_READ = 256  # commits
 

@@ -18,7 +18,7 @@ from sdp_hook.git.patches import commit_diffs
 from sdp_hook.history.audit import Audit
 from sdp_hook.history.store import History
 from sdp_hook.history.timeline import lay_grid
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 from sdp_hook.workspace import Workspace
 
 COMPARED_COMMITS = 300

@@ -7,7 +7,7 @@ from sdp_hook.check.result import Finding
 from sdp_hook.check.rules import RULES
 from sdp_hook.config import CheckSettings, RuleLevels
 from sdp_hook.errors import UsageError
-from sdp_hook.reports.phrases import percent
+from sdp_hook.phrases import percent
 from sdp_hook.selection import matcher
 
 OFF, WARN, FAIL = LEVELS = ("off", "warn", "fail")

@@ -14,7 +14,7 @@ from sdp_hook.forecast.evidence import gather
 from sdp_hook.forecast.model import FileForecast, Model, forecast
 from sdp_hook.history.lines import pack_hunks
 from sdp_hook.labels.store import FILE
-from sdp_hook.reports.phrases import percent
+from sdp_hook.phrases import percent
 
 _LOWER_BAR = 0.25
 _NO_MODEL = Model("none", "", ranks={})  # still tells which of a file's functions are its riskiest

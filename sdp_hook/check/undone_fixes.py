@@ -13,7 +13,7 @@ from sdp_hook.git.patches import Hunk, commit_diffs
 from sdp_hook.history.code_lines import is_filler, syntax_of
 from sdp_hook.history.lines import unpack_hunks
 from sdp_hook.history.store import Event, History
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 
 _LARGEST_FIX = 60  # lines; in a larger one, few lines are the fix itself
 _MOST_FIXES_READ = 20

@@ -1,26 +1,14 @@
-"""Assembles the command line, importing only the command that was asked for."""
+"""The typer application: help, usage errors, and every command line that is not plain."""
 
-from importlib import import_module
-from typing import Annotated
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, get_args
 
 import typer
 
 from sdp_hook import __version__
-
-COMMANDS = (
-    "scan",
-    "explain",
-    "backtest",
-    "check",
-    "install",
-    "uninstall",
-    "label",
-    "history",
-    "metrics",
-    "dataset",
-    "evaluate",
-    "lsp",
-)
+from sdp_hook.commands.parameters import Option
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,11 +33,27 @@ def _root(
     """
 
 
-def run(arguments: list[str]) -> None:
+def _for_typer(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(**values)
+
+    def translated(parameter: Parameter) -> Parameter:
+        kind, how = get_args(parameter.annotation)
+        describe: Any = typer.Option if isinstance(how, Option) else typer.Argument
+        return parameter.replace(annotation=Annotated[kind, describe(*how.names, **how.settings)])
+
+    parameters = list(map(translated, signature(command).parameters.values()))
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def build(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_root)
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(import_module(f"sdp_hook.commands.{name}").command)
-    app(arguments, prog_name="sdp")
+    for name, command in commands.items():
+        app.command(name)(_for_typer(command))
+    return app

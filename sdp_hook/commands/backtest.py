@@ -1,14 +1,13 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, IncludeTests, Revision, TableFormat
+from sdp_hook.commands.parameters import Argument, Option
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="The repository.")] = Path(),
-    cutoffs: Annotated[int, typer.Option(min=1, max=30, metavar="N", help="How many years to go back.")] = 3,
+    path: Annotated[Path, Argument(help="The repository.")] = Path(),
+    cutoffs: Annotated[int, Option(min=1, max=30, metavar="N", help="How many years to go back.")] = 3,
     rev: Revision = None,
     include_tests: IncludeTests = False,
     output_format: TableFormat = "terminal",

@@ -1,32 +1,31 @@
 from typing import Annotated, Literal
 
-import typer
-
 from sdp_hook.commands.options import FORMAT, ConfigFile
+from sdp_hook.commands.parameters import Argument, Option
 
 
 def command(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="FILE", help="Judge how these files or folders differ from HEAD."),
+        Argument(metavar="FILE", help="Judge how these files or folders differ from HEAD."),
     ] = None,
     span: Annotated[
-        str | None, typer.Option("--range", metavar="A..B", help="Judge what B did since it left A.")
+        str | None, Option("--range", metavar="A..B", help="Judge what B did since it left A.")
     ] = None,
     fail_over: Annotated[
         str | None,
-        typer.Option(metavar="P", help="Exit 1 if the risk is over P: 0.6, 60%, or the percentile p95."),
+        Option(metavar="P", help="Exit 1 if the risk is over P: 0.6, 60%, or the percentile p95."),
     ] = None,
     flagged: Annotated[
-        bool, typer.Option("--flagged", help="Also list the change's files that `sdp scan` flags.")
+        bool, Option("--flagged", help="Also list the change's files that `sdp scan` flags.")
     ] = False,
     repeat: Annotated[
-        bool, typer.Option("--repeat", help="Show risky functions already mentioned this week.")
+        bool, Option("--repeat", help="Show risky functions already mentioned this week.")
     ] = False,
     hook: Annotated[
-        bool, typer.Option("--hook", help="Run as a hook: quiet, quick, and failing only as a gate.")
+        bool, Option("--hook", help="Run as a hook: quiet, quick, and failing only as a gate.")
     ] = False,
-    push: Annotated[bool, typer.Option("--push", help="Run as a pre-push hook.")] = False,
+    push: Annotated[bool, Option("--push", help="Run as a pre-push hook.")] = False,
     output_format: Annotated[
         Literal["terminal", "json", "markdown", "github", "sarif", "gitlab"], FORMAT
     ] = "terminal",
@@ -48,4 +47,4 @@ def command(
 
     chosen = str(config) if config else None
     request = Request(tuple(files or ()), span, fail_over, output_format, chosen, flagged, repeat, hook, push)
-    raise typer.Exit(check(request))
+    raise SystemExit(check(request))

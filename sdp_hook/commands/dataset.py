@@ -1,19 +1,18 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, IncludeTests, Revision
+from sdp_hook.commands.parameters import Argument, Option
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="The repository.")] = Path(),
-    cutoffs: Annotated[int, typer.Option(min=1, max=30, metavar="N", help="How many years to export.")] = 1,
+    path: Annotated[Path, Argument(help="The repository.")] = Path(),
+    cutoffs: Annotated[int, Option(min=1, max=30, metavar="N", help="How many years to export.")] = 1,
     rev: Revision = None,
     include_tests: IncludeTests = False,
     config: ConfigFile = None,
 ) -> None:
-    """Export features and labels as CSV, for sdp evaluate or your own tools.
+    """Export this repository's features and labels as CSV.
 
     Each row is a file at a past cut-off; it is defective if a fix changed it in the year after.
 

@@ -1,35 +1,34 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import TableFormat
+from sdp_hook.commands.parameters import Argument, Option
 
 _METHOD_HELP = "A method to try; repeat it or use commas. 'all' is every one, and 'list' describes them."
 
 
 def command(
     tables: Annotated[
-        list[Path] | None, typer.Argument(metavar="TABLE...", help="ARFF or CSV files, or folders of them.")
+        list[Path] | None, Argument(metavar="TABLE...", help="ARFF or CSV files, or folders of them.")
     ] = None,
-    method: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_METHOD_HELP)] = None,
+    method: Annotated[list[str] | None, Option(metavar="NAME", help=_METHOD_HELP)] = None,
     against: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Test the others against this; the last by default.")
+        str | None, Option(metavar="NAME", help="Test the others against this; the last by default.")
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, max=1000, help="Times to redraw the folds.")] = 10,
-    folds: Annotated[int, typer.Option(min=2, help="Folds in each repeat.")] = 5,
-    train: Annotated[list[Path] | None, typer.Option(metavar="TABLE", help="Train on this table...")] = None,
-    test: Annotated[list[Path] | None, typer.Option(metavar="TABLE", help="...and test on this one.")] = None,
-    label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")] = None,
-    drop: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds size.")] = None,
-    effort: Annotated[bool, typer.Option("--effort", help="The label is effort, not defects.")] = False,
+    repeats: Annotated[int, Option(min=1, max=1000, help="Times to redraw the folds.")] = 10,
+    folds: Annotated[int, Option(min=2, help="Folds in each repeat.")] = 5,
+    train: Annotated[list[Path] | None, Option(metavar="TABLE", help="Train on this table...")] = None,
+    test: Annotated[list[Path] | None, Option(metavar="TABLE", help="...and test on this one.")] = None,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
+    drop: Annotated[list[str] | None, Option(metavar="COLUMN", help="A column to leave out.")] = None,
+    size: Annotated[str | None, Option(metavar="COLUMN", help="The column that holds size.")] = None,
+    effort: Annotated[bool, Option("--effort", help="The label is effort, not defects.")] = False,
     measure: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A measure to show and test, such as bal.")
+        list[str] | None, Option(metavar="NAME", help="A measure to show and test, such as bal.")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=10**9, help="Seeds the folds and the methods.")] = 0,
-    jobs: Annotated[int, typer.Option(min=0, help="Processes to use; 0 is one for each core.")] = 0,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")] = None,
+    seed: Annotated[int, Option(min=0, max=10**9, help="Seeds the folds and the methods.")] = 0,
+    jobs: Annotated[int, Option(min=0, help="Processes to use; 0 is one for each core.")] = 0,
     output_format: TableFormat = "terminal",
 ) -> None:
     """Compare prediction methods on tables of labelled rows.
@@ -42,7 +41,7 @@ def command(
       sdp evaluate --train ant-1.6.csv --test ant-1.7.csv
       sdp evaluate --method list
     """
-    from sdp_hook.evaluation.report import show, show_methods
+    from sdp_hook.reports.evaluation import show, show_methods
 
     if method == ["list"]:
         return show_methods()

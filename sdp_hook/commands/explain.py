@@ -1,12 +1,11 @@
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, IncludeTests, ModelName, Revision, TextFormat
+from sdp_hook.commands.parameters import Argument
 
 
 def command(
-    place: Annotated[str, typer.Argument(metavar="PATH[:LINE]", help="A file, or a line in it.")],
+    place: Annotated[str, Argument(metavar="PATH[:LINE]", help="A file, or a line in it.")],
     rev: Revision = None,
     model: ModelName = "auto",
     include_tests: IncludeTests = False,

@@ -1,19 +1,16 @@
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, TableFormat
+from sdp_hook.commands.parameters import Argument, Option
 
 
 def command(
-    rev: Annotated[str, typer.Argument(metavar="REV", help="List the commits behind this one.")] = "HEAD",
+    rev: Annotated[str, Argument(metavar="REV", help="List the commits behind this one.")] = "HEAD",
     since: Annotated[
-        str, typer.Option(metavar="DATE|all", help="A date, a span back from REV, or all.")
+        str, Option(metavar="DATE|all", help="A date, a span back from REV, or all.")
     ] = "1 year",
-    causes: Annotated[bool, typer.Option("--causes", help="Trace each fix to its likely cause.")] = False,
-    risk: Annotated[
-        bool, typer.Option("--risk", help="Score each commit from what was known before it.")
-    ] = False,
+    causes: Annotated[bool, Option("--causes", help="Trace each fix to its likely cause.")] = False,
+    risk: Annotated[bool, Option("--risk", help="Score each commit from what was known before it.")] = False,
     output_format: TableFormat = "terminal",
     config: ConfigFile = None,
 ) -> None:

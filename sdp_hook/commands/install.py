@@ -1,10 +1,10 @@
 from typing import Annotated
 
-import typer
+from sdp_hook.commands.parameters import Option
 
 
 def command(
-    pre_push: Annotated[bool, typer.Option("--pre-push", help="Check each push, not each commit.")] = False,
+    pre_push: Annotated[bool, Option("--pre-push", help="Check each push, not each commit.")] = False,
 ) -> None:
     """Add a git hook that checks each commit.
 

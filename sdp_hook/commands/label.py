@@ -1,26 +1,24 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, IncludeTests, TextFormat
+from sdp_hook.commands.parameters import Argument, Option
 from sdp_hook.errors import UsageError
 
 
-def _files(name: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(name, metavar="FILE", help=help)
-    return option
+def _files(name: str, help: str) -> Option:
+    return Option(name, metavar="FILE", help=help)
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="A repository, or a folder in it to ask about.")] = Path(),
-    count: Annotated[int, typer.Option(min=1, metavar="N", help="Stop after this many answers.")] = 30,
+    path: Annotated[Path, Argument(help="A repository, or a folder in it to ask about.")] = Path(),
+    count: Annotated[int, Option(min=1, metavar="N", help="Stop after this many answers.")] = 30,
     upcoming: Annotated[
-        int | None, typer.Option("--next", min=1, metavar="N", help="List the next files without asking.")
+        int | None, Option("--next", min=1, metavar="N", help="List the next files without asking.")
     ] = None,
     export: Annotated[Path | None, _files("--export", "Write the next files as a sheet to fill in.")] = None,
     sheet: Annotated[Path | None, _files("--import", "Read a sheet with columns path and defective.")] = None,
-    listing: Annotated[bool, typer.Option("--list", help="List the labels.")] = False,
+    listing: Annotated[bool, Option("--list", help="List the labels.")] = False,
     defective: Annotated[list[Path] | None, _files("--defective", "Label a file defect-prone.")] = None,
     fine: Annotated[list[Path] | None, _files("--fine", "Label a file fine.")] = None,
     remove: Annotated[list[Path] | None, _files("--remove", "Remove a file's label.")] = None,
@@ -41,7 +39,7 @@ def command(
       sdp label --defective src/retry.py --fine src/util.py
       sdp label --list
     """
-    from sdp_hook.labels.desk import Desk
+    from sdp_hook.asking.desk import Desk
     from sdp_hook.reports import label_lists
     from sdp_hook.workspace import open_workspace
 

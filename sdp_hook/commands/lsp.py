@@ -1,14 +1,13 @@
 from importlib.util import find_spec
 from typing import Annotated
 
-import typer
-
+from sdp_hook.commands.parameters import Option
 from sdp_hook.errors import UsageError
 
 
 def command(
     # Many clients add this flag to whatever command they are given.
-    stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
+    stdio: Annotated[bool, Option("--stdio", hidden=True)] = True,
 ) -> None:
     """Serve risk to an editor over the Language Server Protocol.
 

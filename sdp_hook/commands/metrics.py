@@ -1,15 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sdp_hook.commands.options import ConfigFile, Revision, TableFormat
+from sdp_hook.commands.parameters import Argument, Option
 
 
 def command(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders; here by default.")] = None,
-    functions: Annotated[bool, typer.Option("--functions", help="Measure each function too.")] = False,
-    top: Annotated[int, typer.Option(min=0, help="Rows to show in the terminal; 0 is all.")] = 40,
+    paths: Annotated[list[Path] | None, Argument(help="Files or folders; here by default.")] = None,
+    functions: Annotated[bool, Option("--functions", help="Measure each function too.")] = False,
+    top: Annotated[int, Option(min=0, help="Rows to show in the terminal; 0 is all.")] = 40,
     rev: Revision = None,
     output_format: TableFormat = "terminal",
     config: ConfigFile = None,

@@ -2,9 +2,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated, Literal
 
-import typer
-
 from sdp_hook.commands.options import FORMAT, ConfigFile, IncludeTests, ModelName, Revision
+from sdp_hook.commands.parameters import Argument, Option
 
 # Each is called with the scan and --top, and imported only when asked for.
 _VIEWS = {
@@ -18,15 +17,13 @@ _VIEWS = {
 
 
 def command(
-    path: Annotated[
-        Path, typer.Argument(help="A repository, or a folder or file in it to report on.")
-    ] = Path(),
+    path: Annotated[Path, Argument(help="A repository, or a folder or file in it to report on.")] = Path(),
     top: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="List this many, flagged or not; 0 is all.")
+        int | None, Option(min=0, metavar="N", help="List this many, flagged or not; 0 is all.")
     ] = None,
     budget: Annotated[
         str | None,
-        typer.Option(metavar="10%|LINES", help="List what to read, in order, within this much code."),
+        Option(metavar="10%|LINES", help="List what to read, in order, within this much code."),
     ] = None,
     rev: Revision = None,
     model: ModelName = "auto",

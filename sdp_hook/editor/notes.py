@@ -8,7 +8,7 @@ from sdp_hook.check.result import Finding
 from sdp_hook.console import printable
 from sdp_hook.forecast.model import FileForecast, StopForecast
 from sdp_hook.forecast.reasons import stop_reasons
-from sdp_hook.reports.phrases import percent
+from sdp_hook.phrases import percent
 
 _FIXES_CITED = 5
 

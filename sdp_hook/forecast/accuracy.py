@@ -100,7 +100,7 @@ def _calibration(trials: Sequence[Trial]) -> list[Bin]:
 
 def summarise(replay: Replay) -> Backtest:
     trials = replay.trials
-    # A file keeps its weight across cut-offs, since its years are not independent. Row 0 is the data as it is.
+    # A file keeps its weight across cut-offs, since its years are not independent. Row 0 is the plain data.
     column = {path: at for at, path in enumerate(sorted({path for trial in trials for path in trial.paths}))}
     draws = np.random.default_rng(0).poisson(1, (_RESAMPLES + 1, len(column))).astype(float)
     draws[0] = 1

@@ -17,7 +17,7 @@ from sdp_hook.history.companions import changed_with
 from sdp_hook.history.store import Event, History
 from sdp_hook.history.timeline import YEAR
 from sdp_hook.measuring import measure_sources
-from sdp_hook.reports.phrases import count, percent
+from sdp_hook.phrases import count, percent
 from sdp_hook.workspace import Workspace
 
 PERCENTILES = {

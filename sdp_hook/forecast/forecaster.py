@@ -1,4 +1,4 @@
-"""The engine behind scan, hook and editor: chooses and keeps the model, and forecasts any version of a file."""
+"""The engine behind scan, hook and editor: keeps the model, and forecasts any version of a file."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -44,14 +44,14 @@ class Forecaster:
         tree: Sources | None = None,
         labels: Literal["work tree", "commit", "none"] | None = None,
     ) -> None:
-        """Forecast from the history up to `commit`. A ranking compares the files of `tree`, else the commit's.
+        """Forecast from the history up to `commit`. A ranking compares `tree`, else the commit's files.
 
         The labels are by default the commit's if `tree` is a revision, and otherwise the work tree's.
         """
         self.workspace, self.commit, self.model_name = workspace, commit, model_name
         self.history, self.history_lacks = usable_history(workspace, commit)
         self.is_ranking = self.history is None or model_name.startswith("spectral")
-        # Ages are taken at the end of the commit's week, so that a commit changes only its own files' forecasts.
+        # Ages are taken at the end of the commit's week, so a commit moves only its own files' risks.
         self.clock = (self.history.timeline.now // _WEEK + 1) * _WEEK if self.history else 0
         self._tree = tree
         is_past = not tree.is_work_tree if tree else workspace.repository and workspace.repository.bare
@@ -126,7 +126,7 @@ class Forecaster:
         return restore_model(stored) if stored else None
 
     def older_model(self) -> Model | None:
-        """The last model fitted here, for a caller that cannot wait for a fit. Assign it to `model` to use it."""
+        """The last model fitted here, for a caller that cannot wait. Assign it to `model` to use it."""
         key = self.workspace.cache.get(self._latest_key)
         stored = key and self.workspace.cache.get(key)
         return restore_model(stored)._replace(verdicts=self.verdicts) if stored else None

@@ -19,7 +19,7 @@ from sdp_hook.models.arrays import Flags, Floats
 from sdp_hook.models.few_labels import anchor, corrected, has_both_kinds, learn_from_few
 from sdp_hook.models.spectral_split import SpectralSplit
 from sdp_hook.models.trees import tree_sum
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 
 if TYPE_CHECKING:
     from sdp_hook.forecast.forecaster import Forecaster

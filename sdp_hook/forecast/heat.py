@@ -65,7 +65,7 @@ def heated_stops(
             d45, d120, d365, d1200 = (0.5 ** (days / half_life) for half_life in (45, 120, 365, 1200))
             touched.pop(NO_LINE, None)
             for index, lines in touched.items():
-                # A commit is spread over its lines; the root keeps a small part of a large one from vanishing.
+                # A commit is spread over its lines; the root keeps a small share from vanishing.
                 share = min(lines / commit.product_lines, 1)
                 rewritten[index] += d45 * min(lines / (stops[index].end - stops[index].begin), 1)
                 changed[index] += d365 * share**0.5

@@ -19,7 +19,7 @@ _LABEL_DOUBT = 0.3
 
 
 class TrackRecord(NamedTuple):
-    """How a forecast made at `cutoff`, knowing nothing later, fared against reading the largest files first."""
+    """How a forecast made at `cutoff`, knowing nothing later, fared against simpler rankings."""
 
     cutoff: int
     until: int

@@ -10,7 +10,7 @@ from sdp_hook.forecast.features import LONG_AGO, Features, folders_above
 from sdp_hook.forecast.model import FileForecast, Model, StopForecast
 from sdp_hook.forecast.prior import load_prior
 from sdp_hook.history.timeline import YEAR, Timeline, date_text
-from sdp_hook.reports.phrases import ago, count, verdict_word
+from sdp_hook.phrases import ago, count, verdict_word
 
 # Features that move together are one factor: how the weight falls among them means little.
 FACTORS = {

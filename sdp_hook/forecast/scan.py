@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sdp_hook.forecast.forecaster import Forecaster
+from sdp_hook.forecast.label_notes import label_notes
 from sdp_hook.forecast.model import FileForecast, Model
 from sdp_hook.forecast.plan import Budget, Place, plan_within
 from sdp_hook.forecast.reasons import Explainer, stop_reasons
 from sdp_hook.forecast.whole_tree import forecast_tree
 from sdp_hook.history.timeline import Timeline
-from sdp_hook.reports.label_notes import label_notes
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 from sdp_hook.selection import is_under
 from sdp_hook.survey import explain_nothing, open_tree
 from sdp_hook.workspace import Workspace

@@ -26,7 +26,7 @@ def baselines(timeline: Timeline, cutoff: float) -> dict[str, Callable[[FileFore
 
 
 class Reading(NamedTuple):
-    """An order of visits: for each, the index of its file, the lines that it costs and the fixes that it finds."""
+    """An order of visits: for each, the index of its file, the lines it costs and the fixes it finds."""
 
     files: Indices
     costs: Floats

@@ -16,7 +16,7 @@ from sdp_hook.measuring import measure_sources
 
 class Outcome(NamedTuple):
     fixes: int
-    # For each file that was fixed, by line from 0: each fix is one unit, shared among the lines that it touched.
+    # By fixed file and line from 0: each fix is one unit, shared among the lines that it touched.
     lines: dict[str, dict[int, float]]
 
     def within(self, path: str, begin: int, end: int) -> float:

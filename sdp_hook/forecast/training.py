@@ -19,7 +19,7 @@ from sdp_hook.history.timeline import DAY, YEAR
 from sdp_hook.models.arrays import Flags, Floats
 from sdp_hook.models.methods import METHODS
 from sdp_hook.models.trees import Tree, tree_sum
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 
 ENOUGH_FIXES = 30
 FIXES_TO_TELL = 10  # fewer say nothing of how good a forecast was

@@ -56,7 +56,7 @@ def read_blobs(repository: Repository, names: Sequence[str], max_bytes: int) -> 
 def linguist_marks(
     repository: Repository, paths: Iterable[str], revision: str | None = None, staged: bool = False
 ) -> dict[str, str]:
-    """Which paths .gitattributes calls "generated" or "vendored", in a revision, the index or the work tree."""
+    """Which paths .gitattributes calls "generated" or "vendored", in a revision, index or work tree."""
     command = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
     request = path_bytes("\0".join(paths))
     if revision:

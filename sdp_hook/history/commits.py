@@ -77,7 +77,7 @@ def _stored_change(path: str, change: Change) -> list[Any]:
 
 
 def _side_commits(entry: LogEntry, unclaimed: dict[str, LogEntry]) -> list[LogEntry]:
-    """The commits that a merge brought in. Merges are visited oldest first, and each commit is claimed once."""
+    """The commits that a merge brought in. Merges come oldest first, and each commit is claimed once."""
     found, waiting = [], entry.parents[1:]
     while waiting:
         if side := unclaimed.pop(waiting.pop(), None):
@@ -87,7 +87,7 @@ def _side_commits(entry: LogEntry, unclaimed: dict[str, LogEntry]) -> list[LogEn
 
 
 def _diff_attributes(config: Config) -> str:
-    """Calling a file binary spares git the work of comparing it, which halves the time on most repositories."""
+    """Calling a file binary spares git the work of comparing it, a third to a half of its time."""
     lines = ["* -diff", *(f"*{case} !diff" for suffix in SUFFIXES for case in (suffix, suffix.upper()))]
     if not (config.include or config.include_tests):
         lines += ["**/test/** -diff", "**/tests/** -diff", "*_test.* -diff", "**/src/main/** !diff"]

@@ -41,7 +41,7 @@ def unpack_hunks(packed: str) -> Iterator[Edit]:
 
 
 def compare_texts(before: bytes, after: bytes) -> str:
-    """The packed hunks between two texts that git has not both seen, such as a commit's and an unsaved buffer."""
+    """The packed hunks between two texts that git has not both seen, such as a blob and a buffer."""
     return pack_hunks(text_hunks(before, after))[0]
 
 
@@ -74,7 +74,7 @@ class LineTracker:
         self.labels = list(labels)
 
     def step(self, packed: str, forward: bool = False) -> list[int]:
-        """Apply a diff. Gives the labels of the lines that it touched; a gap counts against the line above it."""
+        """Apply a diff. Gives the labels of the lines touched; a gap counts against the line above."""
         labels = self.labels
         touched: list[int] = []
         shift = 0

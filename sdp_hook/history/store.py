@@ -128,7 +128,7 @@ class History:
 
     @cached_property
     def index(self) -> list[tuple[int, str]]:
-        """For each block of commits, its first position and the paths that it touched, as one searchable text."""
+        """For each block of commits, its first position and the paths touched, as one searchable text."""
         (keys, stored), cache = self._blocks, self.workspace.cache
         missing = {key: block for key, block in keys.items() if key not in stored}
         self.commits(position for block in missing.values() for position in block)

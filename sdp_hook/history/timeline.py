@@ -21,7 +21,7 @@ _GRID = YEAR // 4 + DAY // 16  # a quarter of the calendar year, leap days inclu
 
 
 def believable(times: list[int]) -> list[int]:
-    """Times that never run backwards. The longest run of dates in order is trusted, and the rest fall in line."""
+    """Times that never run backwards. The longest run of dates in order is trusted; the rest follow it."""
     if times != sorted(times):
         ends: list[int] = []
         ranks = []

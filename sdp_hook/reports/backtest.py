@@ -7,8 +7,8 @@ from rich.text import Text
 from sdp_hook.forecast.accuracy import MEASURES, Backtest, Estimate, MethodResult
 from sdp_hook.forecast.model import CURVE_SHARES
 from sdp_hook.history.timeline import DAY, date_text
+from sdp_hook.phrases import count
 from sdp_hook.reports.output import terminal, write, write_json
-from sdp_hook.reports.phrases import count
 from sdp_hook.tables.writing import csv_text, markdown_table
 
 _TITLES = ("AUC", "Top 10 fixed", "Fixes in 10%", "Calib. error")
@@ -54,7 +54,8 @@ def _verdict(backtest: Backtest) -> str:
         if lead.value <= 0
         else "ahead, but within chance"
     )
-    return f"Reading 10% of the code, sdp reached {ours:.0%} of the fixes and the largest files {by_size:.0%}: {verdict}."
+    reached = f"sdp reached {ours:.0%} of the fixes and the largest files {by_size:.0%}"
+    return f"Reading 10% of the code, {reached}: {verdict}."
 
 
 def _notes(backtest: Backtest) -> list[str]:

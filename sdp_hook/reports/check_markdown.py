@@ -4,9 +4,9 @@ from itertools import accumulate
 
 from sdp_hook.check.result import CheckResult, Finding
 from sdp_hook.check.rules import RULES
+from sdp_hook.phrases import count
 from sdp_hook.reports.check_summary import clipped, footnotes, verdict
 from sdp_hook.reports.output import write
-from sdp_hook.reports.phrases import count
 from sdp_hook.tables.writing import markdown_table, markdown_text
 
 # Together well under the 65,536 characters that GitHub takes in a comment.

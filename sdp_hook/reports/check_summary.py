@@ -1,7 +1,7 @@
 """The sentences that the CI formats of a check share."""
 
 from sdp_hook.check.result import CheckResult
-from sdp_hook.reports.phrases import count, percent
+from sdp_hook.phrases import count, percent
 from sdp_hook.reports.skipped import skipped_lines
 
 

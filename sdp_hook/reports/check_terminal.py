@@ -5,8 +5,8 @@ import sys
 
 from sdp_hook.check.result import CheckResult
 from sdp_hook.console import printable
+from sdp_hook.phrases import count, percent, unread
 from sdp_hook.reports.check_summary import risk_sentence
-from sdp_hook.reports.phrases import count, percent, unread
 from sdp_hook.reports.skipped import skipped_lines
 
 _WIDTH = 79

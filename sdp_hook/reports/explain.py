@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from sdp_hook.console import printable
 from sdp_hook.forecast.explain import PERCENTILES, Explanation
 from sdp_hook.history.timeline import date_text
+from sdp_hook.phrases import count, percent
 from sdp_hook.reports import scan_text
 from sdp_hook.reports.output import terminal, write_json
-from sdp_hook.reports.phrases import count, percent
 from sdp_hook.reports.scan_data import file_json, model_json, stop_json
 
 if TYPE_CHECKING:

@@ -5,15 +5,15 @@ import sys
 import typer
 from rich.console import Console
 
+from sdp_hook.asking.desk import Desk
+from sdp_hook.asking.interview import Interview
 from sdp_hook.console import printable
 from sdp_hook.errors import UsageError
-from sdp_hook.labels.desk import Desk
-from sdp_hook.labels.interview import Interview
 from sdp_hook.labels.store import FILE
+from sdp_hook.phrases import count, verdict_word
 from sdp_hook.reports.label_effect import show_effect
 from sdp_hook.reports.label_question import show_question
 from sdp_hook.reports.output import terminal
-from sdp_hook.reports.phrases import count, verdict_word
 
 NOTHING_LEFT = "No representative file is left to ask about; --defective and --fine label any other."
 _PROMPT = "Defect-prone?  [y] yes  [n] no, fine  [s] skip  [u] undo  [q] quit "

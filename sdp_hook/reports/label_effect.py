@@ -5,7 +5,7 @@ from rich.console import Console
 from sdp_hook.console import printable
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.whole_tree import forecast_tree
-from sdp_hook.reports.phrases import verdict_word
+from sdp_hook.phrases import verdict_word
 from sdp_hook.reports.scan_text import model_line
 
 _TOP = 10

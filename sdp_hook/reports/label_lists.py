@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from sdp_hook.asking.desk import Desk
+from sdp_hook.asking.importing import answer_rows, is_answered, read_answers
 from sdp_hook.console import printable, warn
 from sdp_hook.errors import UsageError
 from sdp_hook.labels.csv_format import path_cell, table_bytes
-from sdp_hook.labels.desk import Desk
-from sdp_hook.labels.importing import answer_rows, is_answered, read_answers
 from sdp_hook.labels.standing import CURRENT
 from sdp_hook.labels.store import FILE
+from sdp_hook.phrases import count, verdict_word
 from sdp_hook.reports.output import terminal, write, write_json
-from sdp_hook.reports.phrases import count, verdict_word
 from sdp_hook.selection import is_under
 from sdp_hook.tables.sheet import read_text
 
@@ -51,7 +51,7 @@ def _refuse_to_overwrite(file: Path) -> None:
 
 
 def show_next(desk: Desk, target: str, most: int, sheet: Path | None, as_json: bool) -> None:
-    from sdp_hook.labels.interview import Interview
+    from sdp_hook.asking.interview import Interview
     from sdp_hook.reports.label_dialogue import NOTHING_LEFT
     from sdp_hook.reports.label_question import most_complex
 

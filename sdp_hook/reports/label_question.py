@@ -5,12 +5,12 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
+from sdp_hook.asking.interview import Interview
 from sdp_hook.console import printable
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.forecast.reasons import tally
-from sdp_hook.labels.interview import Interview
 from sdp_hook.metrics_extractors.text import decode
-from sdp_hook.reports.phrases import verdict_word
+from sdp_hook.phrases import verdict_word
 
 _MEASURES = {
     "loc": "Lines of code",

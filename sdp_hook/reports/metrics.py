@@ -8,8 +8,8 @@ from sdp_hook.console import printable
 from sdp_hook.measuring import Measured
 from sdp_hook.metrics_extractors.derived import describe
 from sdp_hook.metrics_extractors.results import Function, Measurement
+from sdp_hook.phrases import count
 from sdp_hook.reports.output import terminal, write, write_json
-from sdp_hook.reports.phrases import count
 from sdp_hook.reports.skipped import skipped_json, skipped_lines, warn_of_skipped
 
 _describe = cache(describe)  # small functions repeat each other's counts

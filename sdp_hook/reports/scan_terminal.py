@@ -4,9 +4,9 @@ from rich.text import Text
 
 from sdp_hook.console import printable
 from sdp_hook.forecast.scan import Scan
+from sdp_hook.phrases import count
 from sdp_hook.reports import scan_text
 from sdp_hook.reports.output import terminal
-from sdp_hook.reports.phrases import count
 
 _INDENT = 6
 _WIDEST = 110

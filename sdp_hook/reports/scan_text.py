@@ -3,7 +3,7 @@
 from sdp_hook.forecast.model import FileForecast, Model, StopForecast
 from sdp_hook.forecast.scan import Scan
 from sdp_hook.history.timeline import date_text
-from sdp_hook.reports.phrases import count, percent
+from sdp_hook.phrases import count, percent
 from sdp_hook.reports.skipped import skipped_lines
 
 _TITLES = {"cib": "CIB", "csbst": "CSBst", "spectral": "MAD-spectral", "prior": "The prior"}
@@ -73,7 +73,8 @@ def flagged_line(scan: Scan) -> str:
 
 def plan_line(scan: Scan) -> str:
     lines, whole = sum(stop.lines for _, stop in scan.plan), sum(file.lines for file in scan.files)
-    return f"Reading plan: {count(len(scan.plan), 'stop')}, {count(lines, 'line')} ({lines / max(whole, 1):.0%} of the source)."
+    size = f"{count(lines, 'line')} ({lines / max(whole, 1):.0%} of the source)"
+    return f"Reading plan: {count(len(scan.plan), 'stop')}, {size}."
 
 
 def footnotes(scan: Scan) -> list[str]:

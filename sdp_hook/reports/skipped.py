@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sdp_hook.console import printable, warn
-from sdp_hook.reports.phrases import left_out, unread
+from sdp_hook.phrases import left_out, unread
 
 _MOST_LISTED = 8
 

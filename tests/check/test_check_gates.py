@@ -3,8 +3,6 @@ from change_samples import COMPLEX_FILE, RISKY_EDIT, findings, function, rules
 from support import Repo, sdp
 
 from sdp_hook.check.policy import Limit, Policy, parse_limit
-from sdp_hook.check.run import Request
-from sdp_hook.commands.plain_check import read_request
 from sdp_hook.config import parse_config
 from sdp_hook.errors import UsageError
 
@@ -169,14 +167,6 @@ def test_terminal_output_is_narrow_and_stays_text(project):
     shown = project.sdp("check").stdout
     assert "\\x1b[2Jcrash" in shown and "\x1b" not in shown
     assert max(map(len, shown.splitlines())) <= 80
-
-
-def test_the_quick_reader_leaves_the_unusual_to_typer():
-    assert read_request(["a.py", "--format=json", "--hook", "--", "-b.py"]) == Request(
-        ("a.py", "-b.py"), output_format="json", hook=True
-    )
-    for arguments in (["--help"], ["--format", "xml"], ["--ran", "a..b"], ["--range"]):
-        assert read_request(arguments) is None
 
 
 def test_both_readers_give_the_same_answer(project):

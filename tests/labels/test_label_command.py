@@ -9,10 +9,10 @@ import time
 import pytest
 from label_support import FILES, module, rows, states
 
+from sdp_hook.asking.desk import Desk
+from sdp_hook.asking.importing import read_answers
+from sdp_hook.asking.interview import Interview
 from sdp_hook.errors import UsageError
-from sdp_hook.labels.desk import Desk
-from sdp_hook.labels.importing import read_answers
-from sdp_hook.labels.interview import Interview
 from sdp_hook.workspace import open_workspace
 
 

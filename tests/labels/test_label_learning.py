@@ -10,10 +10,10 @@ from label_support import FILES, module, risks, rows, states
 from scipy.stats import spearmanr
 from support import SHARED, needs_shared
 
+from sdp_hook.asking.desk import Desk
 from sdp_hook.forecast import from_labels
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.scan import scan
-from sdp_hook.labels.desk import Desk
 from sdp_hook.labels.store import set_label
 from sdp_hook.measuring import measure_sources
 from sdp_hook.models.few_labels import Questions, anchor, learn_from_few

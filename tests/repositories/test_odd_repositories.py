@@ -159,7 +159,8 @@ def test_settings_that_alter_gits_output_or_run_programs(project, expected, tmp_
     settings += (
         " diff.renames=false log.showSignature=true log.showRoot=false core.quotepath=false core.abbrev=4"
     )
-    settings += " i18n.logOutputEncoding=UTF-16 diff.algorithm=patience diff.suppressBlankEmpty=true diff.relative=true"
+    settings += " i18n.logOutputEncoding=UTF-16 diff.algorithm=patience"
+    settings += " diff.suppressBlankEmpty=true diff.relative=true"
     for setting in settings.split():
         project.git("config", *setting.split("="))
     for name in (

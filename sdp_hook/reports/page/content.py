@@ -13,11 +13,11 @@ from sdp_hook.forecast.scan import Scan
 from sdp_hook.forecast.whole_tree import committed_files, uncommitted_edits
 from sdp_hook.history.timeline import date_text
 from sdp_hook.metrics_extractors.text import decode
+from sdp_hook.phrases import count
 from sdp_hook.reports import scan_text
 from sdp_hook.reports.page import treemap
 from sdp_hook.reports.page.curve import ORDERS
 from sdp_hook.reports.page.source import highlighted, touched_lines
-from sdp_hook.reports.phrases import count
 
 MOST_ROWS, ROW_BYTES = 5000, 1_100_000
 MOST_STOPS, STOP_BYTES = 500, 150_000

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sdp_hook.asking.desk import Desk
 from sdp_hook.errors import UsageError
 from sdp_hook.labels.csv_format import cell_path, contradiction, refuse_conflict_markers, verdict
-from sdp_hook.labels.desk import Desk
 from sdp_hook.labels.standing import loosely
 from sdp_hook.tables.cells import MISSING
 from sdp_hook.tables.sheet import Row, name_key, parse_sheet, read_text

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from sdp_hook.selection import BY_DESIGN
 
 
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else noun + ('es' if noun.endswith('x') else 's')}"
 

@@ -3,7 +3,7 @@
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.labels.standing import GONE, LEFT_OUT, STALE
 from sdp_hook.labels.store import FILE
-from sdp_hook.reports.phrases import count
+from sdp_hook.phrases import count
 
 _UNUSED = {
     STALE: "rewritten since; `sdp label` asks again",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from sdp_hook.asking.desk import Desk
+from sdp_hook.asking.picking import Picker
 from sdp_hook.cache import fingerprint
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.forecast.whole_tree import forecast_tree
-from sdp_hook.labels.desk import Desk
-from sdp_hook.labels.picking import Picker
 from sdp_hook.labels.standing import STALE
 from sdp_hook.labels.store import Label
 from sdp_hook.selection import is_under

@@ -1,0 +1,1 @@
+"""Chooses the questions of `sdp label`, and takes the answers."""
