@@ -12,7 +12,7 @@ INTERRUPTED = 130
 READER_GONE = 141
 
 
-def _run(arguments: list[str]) -> None:
+def run(arguments: list[str]) -> None:
     # Worker processes import this module too, so the commands load only here.
     from sdp_hook.commands import COMMANDS, load
     from sdp_hook.commands.parameters import read_plainly
@@ -32,7 +32,7 @@ def main() -> None:
     # A console that lacks a character shows an escape in its place.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        _run(sys.argv[1:])
+        run(sys.argv[1:])
     except SdpError as error:
         warn(str(error))
         sys.exit(error.exit_code)

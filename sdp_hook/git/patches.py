@@ -18,7 +18,7 @@ _UNMERGED = re.compile(rb"^\* Unmerged path .*\n", re.M)
 _STREAM_FROM = 32  # commits; fewer are not worth a stream's start-up
 
 # The limit and the heuristic are spelt out because plumbing still reads them from the user's settings.
-_SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "core.deltaBaseCacheLimit=128m")
+_SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "core.deltaBaseCacheLimit=32m")
 _OPTIONS = (
     "--encoding=UTF-8",
     "-r",

@@ -12,12 +12,13 @@ from sdp_hook.errors import SdpError
 from sdp_hook.history.commits import Change, Commit, Job, read_commits
 from sdp_hook.history.timeline import BLOCK, Timeline, read_timeline
 from sdp_hook.history.verdicts import Judge
-from sdp_hook.parallel import run_jobs
+from sdp_hook.parallel import cores, run_jobs
 from sdp_hook.workspace import Workspace
 
 SWEEP_FILES = 40  # a commit that changes more product files is a sweep: a reformat, a new licence header
 IGNORED_REVISIONS = ".git-blame-ignore-revs"
-_COMMITS_IN_A_JOB = 256
+# Each job is a git process, which unpacks its files afresh; but cores need several each to end together.
+_FEWEST_IN_A_JOB, _MOST_IN_A_JOB, _JOBS_A_CORE = 256, 2000, 4
 _FIRST_OFFSET = ord("0")
 
 
@@ -94,10 +95,11 @@ class History:
 
     def _jobs(self, positions: list[int], prefix: str) -> Iterator[Job]:
         shas = self.timeline.shas
+        size = min(max(-(-len(positions) // (_JOBS_A_CORE * cores())), _FEWEST_IN_A_JOB), _MOST_IN_A_JOB)
         for _, pairs in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]):
             run = [(shas[position], shas[position - 1] if position else None) for _, position in pairs]
-            for at in range(0, len(run), _COMMITS_IN_A_JOB):
-                yield Job(self.repository, self.workspace.config, prefix, run[at : at + _COMMITS_IN_A_JOB])
+            for at in range(0, len(run), size):
+                yield Job(self.repository, self.workspace.config, prefix, run[at : at + size])
 
     def load_all(self) -> list[Commit]:
         """Every commit since the horizon. Call it before asking about most of the repository's files."""

@@ -37,5 +37,6 @@ ESTIMATORS = [
 
 @pytest.mark.filterwarnings("ignore:Some inputs do not have OOB scores")
 @parametrize_with_checks(ESTIMATORS)
-def test_scikit_learn_checks(estimator, check):
+def test_scikit_learn_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the check of array inputs skips itself
     check(estimator)
