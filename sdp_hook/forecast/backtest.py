@@ -62,7 +62,7 @@ def _trial(period: Period) -> Trial | None:
     fixed = np.array([path in outcome.lines for path in snapshot.files])
     if outcome.fixes < FIXES_TO_TELL:
         return None
-    evidence, answers = snapshot.evidence(stops=True), {}
+    evidence, answers = list(snapshot.evidence(stops=True)), {}
     for name, model in _models(forecaster, Trainer(forecaster.history), snapshot):
         files = [forecast(model, file) for file in evidence]
         is_chance = model.ranks is None and until - cutoff == YEAR

@@ -1,6 +1,7 @@
 """The repository as it stood at a cut-off, and the fixes that came after."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from math import exp, log
 from typing import NamedTuple
@@ -34,22 +35,14 @@ class Snapshot:
             sources.revision(history.workspace, history.timeline.shas[self.position])
         ).files
 
-    def evidence(self, *, stops: bool) -> list[Evidence]:
-        return [
-            gather(
-                path,
-                measurement,
-                self.history.past(path, self.position),
-                self.history,
-                self.cutoff,
-                stops=stops,
-            )
-            for path, measurement in self.files.items()
-        ]
+    def evidence(self, *, stops: bool) -> Iterator[Evidence]:
+        for path, measurement in self.files.items():
+            past = self.history.past(path, self.position)
+            yield gather(path, measurement, past, self.history, self.cutoff, stops=stops)
 
     @cached_property
     def _outlines(self) -> list[Evidence]:
-        return self.evidence(stops=False)
+        return list(self.evidence(stops=False))
 
     @cached_property
     def folders(self) -> dict[str, float]:
@@ -59,7 +52,7 @@ class Snapshot:
     def features(self) -> dict[str, Features]:
         return {file.path: with_folder(file.features, file.path, self.folders) for file in self._outlines}
 
-    @cached_property
+    @property
     def rows(self) -> list[list[float]]:
         return [features.logged() for features in self.features.values()]
 
