@@ -95,7 +95,7 @@ def rows(folder: Path, cache: Path, runs: int, headline: bool) -> Iterator[Row]:
     explain = f"explain {typical_commits(folder, 1)[0][1][0]}"
     for command in ("scan --budget 10%", explain, "label --next 30", "history", "dataset", "backtest"):
         title = "explain" if command == explain else command
-        for run in ("first", "repeat"):
+        for run in ("after a scan", "repeat"):
             yield f"{title}, {run}", time(["sdp", *command.split()], runs=1), "bca", bca
 
 

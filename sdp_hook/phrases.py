@@ -21,7 +21,7 @@ def verdict_word(defective: bool) -> str:
 
 def ago(days: float) -> str:
     if days < 1:
-        return "under a day ago"
+        return "hours ago"
     amount, unit = (
         (days, "day") if days < 60 else (days / 30.44, "month") if days < 730 else (days / 365, "year")
     )

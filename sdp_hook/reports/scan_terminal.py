@@ -1,5 +1,7 @@
 """A scan for the terminal."""
 
+from textwrap import wrap
+
 from rich.text import Text
 
 from sdp_hook.console import printable
@@ -23,28 +25,27 @@ def _path(path: str) -> Text:
 
 def show(scan: Scan, top: int | None) -> None:
     console, model = terminal(), scan.model
-    console.width = min(console.width, _WIDEST)
+    width, lines = min(console.width, _WIDEST), list[Text]()
 
-    def say(text: str | Text, style: str = "", indent: int = 0) -> None:
-        for line in Text.assemble(text, style=style).wrap(console, console.width - indent):
-            line.rstrip()
-            console.print(Text(" " * indent) + line, soft_wrap=True)
+    def say(text: str, style: str = "", indent: int = 0) -> None:
+        wrapped = wrap(text, width - indent, break_on_hyphens=False, break_long_words=False)
+        lines.extend(Text(" " * indent + line, style) for line in wrapped or [""])
 
     def entry(risk: float, style: str, path: str, place: str, reasons: list[str]) -> None:
         # A path is never wrapped, so that it can be clicked and copied.
         title = Text.assemble((f"{scan_text.risk_text(model, risk):>4}", style), "  ", _path(path))
         look = Text(printable(place), "cyan")
-        fits = title.cell_len + 2 + look.cell_len <= console.width
-        console.print(Text.assemble(title, "  ", look) if fits and place else title, soft_wrap=True)
+        fits = title.cell_len + 2 + look.cell_len <= width
+        lines.append(Text.assemble(title, "  ", look) if fits and place else title)
         if not fits and place:
-            say(look, indent=_INDENT)
-        while len(reasons) > 1 and len("; ".join(reasons)) > console.width - _INDENT:
+            say(look.plain, "cyan", _INDENT)
+        while len(reasons) > 1 and len("; ".join(reasons)) > width - _INDENT:
             reasons = reasons[:-1]
         say("; ".join(reasons), "dim", _INDENT)
 
     say(scan_text.headline(scan), "bold")
     say(scan_text.track_record_line(scan))
-    console.print()
+    say("")
     if scan.budget:
         say(scan_text.plan_line(scan))
         say(f"{scan_text.risk_title(model)}  Where to read, in order, and why", "bold")
@@ -63,7 +64,8 @@ def show(scan: Scan, top: int | None) -> None:
             style = risk_style(file.risk) if file.path in scan.flagged else ""
             entry(file.risk, style, file.path, place, scan.explainer.reasons(file))
         summary = scan_text.flagged_line(scan) + " "
-    console.print()
+    say("")
     say(summary + scan_text.risk_meaning(model), "dim")
     for note in scan_text.footnotes(scan):
         say(printable(note), "dim")
+    console.print(Text("\n").join(lines), soft_wrap=True)

@@ -73,7 +73,8 @@ def flagged_line(scan: Scan) -> str:
 
 def plan_line(scan: Scan) -> str:
     lines, whole = sum(stop.lines for _, stop in scan.plan), sum(file.lines for file in scan.files)
-    size = f"{count(lines, 'line')} ({lines / max(whole, 1):.0%} of the source)"
+    share = lines / max(whole, 1)
+    size = f"{count(lines, 'line')} ({f'{share:.0%}' if share >= 0.01 else 'under 1%'} of the source)"
     return f"Reading plan: {count(len(scan.plan), 'stop')}, {size}."
 
 
