@@ -10,7 +10,8 @@ from sdp_hook.check.result import Finding
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.git.patches import FileDiff
-from sdp_hook.history.lines import pack_hunks, text_hunks
+from sdp_hook.history.lines import pack_hunks
+from sdp_hook.history.text_diff import text_hunks
 from sdp_hook.metrics_extractors.measure import measure
 from sdp_hook.metrics_extractors.results import Measurement, Unmeasurable
 

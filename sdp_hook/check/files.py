@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sdp_hook.check.result import Finding
 from sdp_hook.git.patches import FileDiff, Hunk
 from sdp_hook.history.edits import read_edits
-from sdp_hook.history.lines import text_hunks
 from sdp_hook.history.store import Event, History
+from sdp_hook.history.text_diff import text_hunks
 from sdp_hook.measuring import measure_sources
 from sdp_hook.metrics_extractors.limits import MAX_FILE_BYTES
 from sdp_hook.metrics_extractors.results import CODE, Function, Measurement

@@ -2,7 +2,7 @@
 
 from sdp_hook.editor.notes import FileNote
 from sdp_hook.git.patches import Hunk
-from sdp_hook.history.lines import text_hunks
+from sdp_hook.history.text_diff import text_hunks
 
 
 def _moved(line: int, hunks: list[Hunk]) -> int | None:

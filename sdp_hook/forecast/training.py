@@ -135,6 +135,14 @@ def _levelled(model: Model, snapshot: Snapshot) -> Model:
     return model._replace(offset=offset_for(scores, rate), folders=snapshot.folders)
 
 
+def _lack(lessons: Sequence[Lesson], fixes: int) -> str:
+    if not lessons:
+        return "too little past to learn from here"
+    if fixes >= ENOUGH_FIXES:
+        return "every file here was fixed"
+    return f"only {count(fixes, 'recent fix')} to learn from here"
+
+
 def _fit(name: str, lessons: Sequence[Lesson], snapshot: Snapshot) -> Model:
     fixes = sum(lesson.fixes for lesson in lessons)
     if name.startswith("spectral"):
@@ -142,12 +150,7 @@ def _fit(name: str, lessons: Sequence[Lesson], snapshot: Snapshot) -> Model:
     if name == "prior":
         model = Model(name, "asked for; fitted on other repositories")
     elif name == "auto" and not (fixes >= ENOUGH_FIXES and can_teach(lessons)):
-        lack = (
-            f"only {count(fixes, 'recent fix')} to learn from here"
-            if fixes < ENOUGH_FIXES
-            else "every file was fixed"
-        )
-        model = Model("prior", f"fitted on other repositories: {lack}")
+        model = Model("prior", f"fitted on other repositories: {_lack(lessons, fixes)}")
     elif can_teach(lessons):
         model = learn("cib" if name == "auto" else name, lessons)
         model = model._replace(why=f"trained on {count(fixes, 'fix')} in this repository", fixes=fixes)

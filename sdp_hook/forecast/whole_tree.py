@@ -8,7 +8,7 @@ from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast, rejudged, restore_forecast
 from sdp_hook.git.patches import diff
 from sdp_hook.git.trees import revision_entries
-from sdp_hook.history.lines import compare_texts
+from sdp_hook.history.text_diff import compare_texts
 from sdp_hook.measuring import PASSING_FAILURES, measure_sources
 
 _LOOKUPS = 40  # for more files than this, loading the whole history is quicker than searching it

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sdp_hook.git.patches import Hunk
-from sdp_hook.metrics_extractors.text import decode
 
 NO_LINE = -1
 
@@ -38,29 +37,6 @@ def pack_hunks(hunks: Iterable[Hunk]) -> tuple[str, int, int]:
 def unpack_hunks(packed: str) -> Iterator[Edit]:
     numbers = map(int, packed.split())
     return zip(numbers, numbers, numbers, numbers, numbers, strict=True)  # type: ignore[return-value]
-
-
-def compare_texts(before: bytes, after: bytes) -> str:
-    """The packed hunks between two texts that git has not both seen, such as a blob and a buffer."""
-    return pack_hunks(text_hunks(before, after))[0]
-
-
-def text_hunks(before: bytes, after: bytes) -> list[Hunk]:
-    from difflib import SequenceMatcher
-
-    old, new = decode(before).split("\n"), decode(after).split("\n")
-    shortest = min(len(old), len(new))
-    head = next((at for at in range(shortest) if old[at] != new[at]), shortest)
-    tail = next((at for at in range(shortest - head) if old[-1 - at] != new[-1 - at]), shortest - head)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    hunks = []
-    for kind, a, a_end, b, b_end in SequenceMatcher(None, old, new).get_opcodes():
-        if kind != "equal":
-            body = "".join(
-                [*(f"\n-{line}" for line in old[a:a_end]), *(f"\n+{line}" for line in new[b:b_end])]
-            )
-            hunks.append(Hunk(head + a, a_end - a, head + b, b_end - b, body.encode(errors="replace")))
-    return hunks
 
 
 class LineTracker:

@@ -21,8 +21,8 @@ from sdp_hook.check.rules import RULES
 from sdp_hook.check.undone_fixes import last_authors
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.history.commits import Change
-from sdp_hook.history.lines import compare_texts
 from sdp_hook.history.store import Event
+from sdp_hook.history.text_diff import compare_texts
 from sdp_hook.metrics_extractors.languages import SUFFIXES
 from sdp_hook.metrics_extractors.measure import measure
 from sdp_hook.workspace import open_workspace

@@ -9,7 +9,8 @@ from support import START, Repo
 from sdp_hook.git.log import read_log
 from sdp_hook.git.patches import FileDiff, commit_diffs, parse_patch
 from sdp_hook.git.repository import discover, path_text
-from sdp_hook.history.lines import LineTracker, compare_texts, pack_hunks, unpack_hunks
+from sdp_hook.history.lines import LineTracker, pack_hunks, unpack_hunks
+from sdp_hook.history.text_diff import compare_texts, text_hunks
 from sdp_hook.history.timeline import YEAR, believable
 
 TRAPS = [
@@ -130,6 +131,25 @@ def test_lines_that_survive_an_unsaved_edit_keep_their_place(steps):
     tracker.step(compare_texts(b"\n".join([*old, b""]), b"\r\n".join([*new, b""])), forward=True)
     assert len(tracker.labels) == len(new)
     assert all(old[label] == line for label, line in zip(tracker.labels, new, strict=True) if line in old)
+
+
+@given(st.randoms(use_true_random=True), st.sampled_from([5, 300, 10_000]))
+def test_the_hunks_of_long_texts_rebuild_them(chance, variety):
+    old = [b"%d" % chance.randrange(variety) for _ in range(chance.randrange(1, 700))]
+    new = [
+        line if chance.random() < 0.8 else b"new" for line in old[100:] + old[:90] if chance.random() < 0.9
+    ] or [b""]
+    text = list(old)
+    for hunk in reversed(text_hunks(b"\n".join(old), b"\n".join(new))):
+        text[hunk.old_start : hunk.old_start + hunk.old_count] = hunk.added
+    assert text == new
+
+
+def test_a_long_file_changed_throughout_is_still_compared_line_by_line():
+    old, new = (
+        b"".join(b"x%d = %d\n" % (line, line % 2 * value) for line in range(40_000)) for value in (0, 1)
+    )
+    assert [hunk[:4] for hunk in text_hunks(old, new)] == [(line, 1, line, 1) for line in range(1, 40_000, 2)]
 
 
 @given(st.integers(1, 29), st.sampled_from([0, START + 80 * YEAR]))
