@@ -25,7 +25,15 @@ def run(arguments: list[str]) -> None:
     build({name: load(name) for name in names or COMMANDS})(arguments, prog_name="sdp")
 
 
+def _restart_in_utf8() -> None:
+    """git's paths are read as UTF-8, so under a locale such as Latin-1 they would not be found on disk."""
+    if sys.getfilesystemencoding() != "utf-8" and os.name == "posix":
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "sdp_hook", *sys.argv[1:]])
+
+
 def main() -> None:
+    _restart_in_utf8()
     gc.set_threshold(200_000)  # sdp makes many small objects and few cycles
     os.environ["PYTHONSAFEPATH"] = "1"  # or workers would import the repository's `random.py` as they start
     os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112  # or Windows would run its git.exe

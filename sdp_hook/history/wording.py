@@ -32,6 +32,11 @@ _CJK_FIX = re.compile("修复|修正|수정")
 _FIXED_AS_ADJECTIVE = re.compile(
     r"fixed(?:-|(?<=[a-z] fixed) )(?:point|width|size|length|rate|delay|number|seed|port|position|set)"
 )
+# "Make it work" is a repair; "more work on it" is not.
+_WORK_AS_NOUN = re.compile(
+    r"(?:^|(?<=[\d:\]] )|\b(?:more|some|initial|further|start|continued?|feature|routine|the|of) )work\b(?!.?around)"
+    r"|\bwork in progress"
+)
 
 # The words that end "the thing fixed": in "fix typo in parser", it is a typo.
 _PHRASE_END = re.compile(r"in|for|of|on|to|from|with|when|that|which|and|at|by|after|about|around|found")
@@ -100,6 +105,8 @@ def _subject_words(subject: str, cues: set[str]) -> list[str]:
         subject = _LINK.sub(" ", _without_closings(subject, cues))
     if "fixed" in subject:
         subject = _FIXED_AS_ADJECTIVE.sub(" ", subject)
+    if "work" in subject:
+        subject = _WORK_AS_NOUN.sub(" ", subject)
     if not subject.isascii():
         subject = _CJK_FIX.sub(r" \g<0> ", subject).replace("’", "'").replace("🐛", " fix ")
     words = _words(subject)

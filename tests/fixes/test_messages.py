@@ -40,6 +40,8 @@ FIXES = [
     'Merge "Fix retry after a timeout"',
 ]
 OTHERS = [
+    "SHOP-1 work",
+    "More work on the parser",
     "",
     "PROJ-12",
     "PROJ-12 update the parser",

@@ -224,3 +224,10 @@ def test_odd_paths(repo):
     assert (
         repo.sdp("explain", "--", "-rf.py").returncode == repo.sdp("explain", "caf\udce9.py").returncode == 0
     )
+
+
+@linux_only
+def test_a_locale_that_is_not_utf8(repo):
+    repo.commit("Import", {"café.py": SOURCE})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert [file["path"] for file in repo.json("scan", "café.py", env=ascii_only)["files"]] == ["café.py"]
