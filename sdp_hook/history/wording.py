@@ -34,8 +34,8 @@ _FIXED_AS_ADJECTIVE = re.compile(
 )
 # "Make it work" is a repair; "more work on it" is not.
 _WORK_AS_NOUN = re.compile(
-    r"(?:^|(?<=[\d:\]] )|\b(?:more|some|initial|further|start|continued?|feature|routine|the|of) )work\b(?!.?around)"
-    r"|\bwork in progress"
+    r"(?:^|(?<=[\d:\]] )|\b(?:more|some|initial|further|start|continued?|feature|routine|the|of) )"
+    r"work\b(?!.?around)|\bwork in progress"
 )
 
 # The words that end "the thing fixed": in "fix typo in parser", it is a typo.
