@@ -6,6 +6,8 @@ from hypothesis import settings
 from project import copy_of, make_project
 from support import NO_SHARED_DATA, Repo
 
+from sdp_hook.parallel import stop_workers
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -40,6 +42,7 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         patch.setenv("PYTHONUTF8", "1")
         yield
+    stop_workers()
 
 
 @pytest.fixture

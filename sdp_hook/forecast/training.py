@@ -1,9 +1,9 @@
 """Fits a model to a repository's own past: features at a cut-off, labelled by the fixes after it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib import import_module
-from threading import Thread
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -180,15 +180,18 @@ class Trainer:
         window = min(YEAR, (timeline.anchor_time - timeline.times[first]) // (CUTOFFS + 1))
         if window < _MIN_WINDOW or self.history.is_partial:
             return []
-        if sum(commit.is_fix for commit in self.history.load_all()) >= ENOUGH_FIXES:
-            # scikit-learn takes over a second to import, which can pass while the workers measure.
-            Thread(target=import_module, args=["sdp_hook.models.cib"]).start()
         ends = [timeline.anchor_time - back * window for back in range(CUTOFFS)]
         snapshots = [(Snapshot(self.history, end - window), end) for end in ends]
         return [_lesson(snapshot, end) for snapshot, end in snapshots if snapshot.files]
 
     def fit(self, name: str) -> Model:
-        return _fit(name, self.lessons, self.present)
+        fixes = sum(commit.is_fix for commit in self.history.load_all())
+        with ThreadPoolExecutor(1) as background:
+            if name != "prior" and fixes >= ENOUGH_FIXES:
+                # scikit-learn takes over a second to import, which can pass while the workers measure.
+                background.submit(import_module, "sdp_hook.models.cib")
+            lessons, present = self.lessons, self.present
+        return _fit(name, lessons, present)
 
     def track_record(self, name: str) -> TrackRecord | None:
         """Repeat the whole fit as of the newest cut-off, and see how that forecast fared."""
