@@ -8,7 +8,6 @@ from sdp_hook.check.function_risk import FunctionRisk, function_risks
 from sdp_hook.forecast.forecaster import Forecaster
 from sdp_hook.forecast.model import FileForecast
 from sdp_hook.history.store import History
-from sdp_hook.phrases import count
 
 _QUICK_TO_READ = 256  # commits
 
@@ -74,11 +73,9 @@ def knowledge_so_far(forecaster: Forecaster, outlook: str) -> Knowledge:
     if history is None or is_ready(forecaster):
         return full_knowledge(forecaster)
     baseline = None
-    if (unread := _unread(history)) > _QUICK_TO_READ:
+    if _unread(history) > _QUICK_TO_READ:
         history = None
-        lack = (
-            f"Only complexity and labels were checked, since sdp has {count(unread, 'commit')} still to read"
-        )
+        lack = "Only complexity and labels were checked, since sdp has history still to read"
     elif (model := forecaster.older_model()) and (baseline := older_baseline(forecaster)):
         forecaster.model = model
         lack = "This answer comes from an older model, since the new one is not finished"

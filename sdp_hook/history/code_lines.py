@@ -26,7 +26,6 @@ class Syntax:
     """The comments of one family of languages."""
 
     def __init__(self, marks: tuple[bytes, ...]) -> None:
-        self._marks = marks
         self._has_blocks = b"/*" in marks
         self._hint = re.compile(b"|".join(map(re.escape, marks)))
         comments = (rb"/\*.*?(?:\*/|$)" if mark == b"/*" else re.escape(mark) + b".*" for mark in marks)

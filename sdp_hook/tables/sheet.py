@@ -71,18 +71,14 @@ def decode_table(data: bytes, source: str) -> str:
     return str(decoded).lstrip("\ufeff").rstrip("\x1a")
 
 
-def read_sheet(path: Path, header_hints: Iterable[str] = (), *, header_optional: bool = False) -> Sheet:
+def parse_sheet(
+    text: str, source: str, header_hints: Iterable[str] = (), *, header_optional: bool = False
+) -> Sheet:
     """Read delimited text. Cells are trimmed, and lose the apostrophe that `csv_text` puts before a formula.
 
     The header is the first row as wide as the table that holds one of `header_hints`. Failing that it
     is the first such row of any kind or, if `header_optional`, there is none and every row is data.
     """
-    return parse_sheet(read_text(path), str(path), header_hints, header_optional=header_optional)
-
-
-def parse_sheet(
-    text: str, source: str, header_hints: Iterable[str] = (), *, header_optional: bool = False
-) -> Sheet:
     hints = {name_key(hint) for hint in header_hints}
     if declared := _SEPARATOR_LINE.match(text):
         text, separator = "\n" + text[declared.end() :], declared[1]

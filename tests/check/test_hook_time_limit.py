@@ -43,7 +43,7 @@ def test_an_answer_without_a_model_says_so_and_a_later_one_is_whole(project, hoo
 def test_unread_history_is_not_read_in_a_hurry(project, hook, monkeypatch):
     forget(project)
     monkeypatch.setattr(knowledge, "_QUICK_TO_READ", 5)
-    assert "35 commits still to read" in hook()
+    assert "sdp has history still to read" in hook()
 
 
 def test_the_older_model_answers_while_a_refit_is_due(project, hook):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sdp_hook.errors import UsageError
 from sdp_hook.tables import cells
 from sdp_hook.tables.arff import parse_arff
-from sdp_hook.tables.sheet import parse_sheet, read_sheet
+from sdp_hook.tables.sheet import parse_sheet, read_text
 from sdp_hook.tables.writing import (
     Markdown,
     csv_text,
@@ -35,7 +35,7 @@ CLEAN = "path,defective\nsrc/café.py,yes\nsrc/b.py,no\n"
 )
 def test_saved_forms_read_as_the_clean_one(tmp_path, data):
     (tmp_path / "t.csv").write_bytes(data)
-    sheet = read_sheet(tmp_path / "t.csv", ["Path"])
+    sheet = parse_sheet(read_text(tmp_path / "t.csv"), "t.csv", ["Path"])
     assert [sheet.header, *(row.cells for row in sheet.rows)] == [
         line.split(",") for line in CLEAN.splitlines()
     ]
@@ -68,7 +68,7 @@ def test_a_value_that_spells_a_hint_is_not_the_header():
 def test_what_is_no_table_is_refused(tmp_path, data, message):
     (tmp_path / "t.csv").write_bytes(data)
     with pytest.raises(UsageError, match=message):
-        read_sheet(tmp_path / "t.csv")
+        parse_sheet(read_text(tmp_path / "t.csv"), "t.csv")
 
 
 def test_arff():
