@@ -64,7 +64,11 @@ function showFile(file, line) {
     "This page does not hold the file’s source; ", make("code", {}, "sdp explain"), " on the file gives the details.",
   )]));
   dialog.classList.toggle("whole", Boolean(source));
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) {
+    dialog.showModal();
+    // Not the autofocus attribute, which races with a key pressed while the page loads.
+    document.getElementById("close").focus();
+  }
   const stop = source?.stops.find((one) => (line ? one.start <= line && line <= one.end : one.name === file.look));
   if (stop) mark(span(stop.start, stop.end));
 }
